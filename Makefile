@@ -1,0 +1,55 @@
+# Each target sets up what it needs in .venv; there is nothing to activate.
+# Inside an environment of your own, such as environment.yml's, add VENV=$CONDA_PREFIX.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: reproduce test verify check export refresh lab docs
+
+ifeq ($(VENV),.venv)
+RUNTIME := .venv/.runtime
+DEV := .venv/.dev
+LAB := .venv/.lab
+endif
+
+reproduce: $(RUNTIME)  ## Regenerate reports/. Pass options as ARGS="--profile public".
+	"$(BIN)/omni-nb" reproduce $(ARGS)
+
+test: $(DEV)  ## Run the tests, every chapter, and every paper's smoke profile.
+	"$(BIN)/python" -m pytest --numprocesses 2 $(ARGS)
+
+verify: $(RUNTIME)  ## Rerun, and compare with reports/.
+	"$(BIN)/omni-nb" verify $(ARGS)
+
+check: $(DEV)  ## Lint, check types, and check that omni_nb/ and the stored outputs are current.
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check --quiet
+	"$(BIN)/mypy"
+	"$(BIN)/python" tools/check_notebooks.py
+
+export: $(DEV)  ## Format the notebooks, and export omni_nb/ from them.
+	"$(BIN)/ruff" format --quiet
+	"$(BIN)/nbdev-export"
+
+refresh: export  ## Regenerate reports/ and the notebooks' stored outputs together.
+	"$(BIN)/python" tools/refresh.py $(ARGS)
+
+lab: $(LAB)  ## Open JupyterLab on the index.
+	"$(BIN)/jupyter-lab" nbs/index.ipynb --ServerApp.root_dir=. $(ARGS)
+
+docs: $(DEV)  ## Build the site into _docs/. Without this check, nbdev would try to install Quarto with sudo.
+	@command -v quarto >/dev/null || { echo "make docs needs Quarto: see nbs/guide/contributing.ipynb." >&2; exit 2; }
+	rm -rf _proc
+	PATH="$(BIN):$$PATH" nbdev-docs
+
+.venv/.runtime: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	@echo "Installing into .venv; the first time takes a few minutes."
+	$(INSTALL) .
+	@touch $@
+
+.venv/.dev .venv/.lab: .venv/.%: .venv/.runtime
+	$(INSTALL) '.[$*]'
+	@touch $@

@@ -1,0 +1,35 @@
+# The conda-forge route, with Quarto and a CPU build of PyTorch. From the checkout:
+#   conda env create -f environment.yml && conda activate omni_nb
+#   make reproduce VENV=$CONDA_PREFIX
+name: omni_nb
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - make
+  - quarto
+  - pytorch-cpu=2.13
+  - pytorch_geometric>=2.7
+  - py-xgboost-cpu>=3
+  - huggingface_hub>=1
+  - ipykernel>=7
+  - ipywidgets>=8
+  - jinja2
+  - joblib
+  - jupyterlab>=4
+  - matplotlib-base
+  - networkx
+  - numpy>=2
+  - openpyxl
+  - pandas>=3
+  - papermill>=2.7
+  - pooch
+  - pyarrow
+  - scikit-learn>=1.8
+  - scipy
+  - seaborn
+  - statsmodels
+  - tqdm
+  - typer
+  - pip:
+      - --editable .[dev]

@@ -1,0 +1,7 @@
+"""Executable papers. Public: the names in `omni_nb.__all__` and `omni_nb.<paper>.__all__`, and the command line."""
+
+__version__ = "0.1.0"
+
+from .core.errors import InputError, RunError
+
+__all__ = ["InputError", "RunError", "__version__"]

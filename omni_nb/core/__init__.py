@@ -1,0 +1,1 @@
+"""What every paper shares. Internal: it may change in any release."""

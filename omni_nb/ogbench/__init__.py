@@ -1,0 +1,37 @@
+"""Graph networks against MLPs and linear models on omics cohorts. Only the names in `__all__` are public."""
+
+from .baselines import ElasticNetClassifier, SVMClassifier, XGBoostClassifier
+from .comparison import Comparison
+from .interactions import read_graph
+from .layers import share_graph
+from .neural import (
+    ChebNetClassifier,
+    GATv2Classifier,
+    GCNClassifier,
+    GINClassifier,
+    GPSClassifier,
+    MLAGNNClassifier,
+    MLPClassifier,
+    SAGEClassifier,
+    SAGNClassifier,
+)
+from .study import compare
+
+__all__ = [
+    "ChebNetClassifier",
+    "Comparison",
+    "ElasticNetClassifier",
+    "GATv2Classifier",
+    "GCNClassifier",
+    "GINClassifier",
+    "GPSClassifier",
+    "MLAGNNClassifier",
+    "MLPClassifier",
+    "SAGEClassifier",
+    "SAGNClassifier",
+    "SVMClassifier",
+    "XGBoostClassifier",
+    "compare",
+    "read_graph",
+    "share_graph",
+]

@@ -1,0 +1,49 @@
+"""Regenerate reports/ and every notebook's stored outputs, or only those of the notebooks named."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+from check_notebooks import notebooks
+
+from omni_nb.core.runner import execute, reproduce
+from omni_nb.core.settings import load_settings
+
+
+def store_outputs(notebook: Path, executed: Path) -> None:
+    """Copy each cell's outputs, without progress bars, counters or widget state, which differ on every run."""
+    outputs = {cell.id: cell.get("outputs", []) for cell in nbformat.read(executed, 4).cells}
+    source = nbformat.read(notebook, 4)
+    for cell in source.cells:
+        if cell.cell_type == "code":
+            cell.execution_count = None
+            cell.outputs = [
+                output
+                for output in outputs[cell.id]
+                if output.get("name") != "stderr" and not any("widget" in kind for kind in output.get("data", {}))
+            ]
+            for output in cell.outputs:
+                if "execution_count" in output:
+                    output.execution_count = None
+    nbformat.write(source, notebook)
+
+
+def refresh(chosen: list[Path]) -> None:
+    """Papers go first, because the manual's pages read their reports."""
+    settings = load_settings()
+    papers = {settings.notebook(paper).resolve(): paper for paper in settings.names("papers")}
+    for notebook in sorted(chosen, key=lambda path: path not in papers):
+        print(notebook.name, file=sys.stderr)
+        if paper := papers.get(notebook):
+            report = settings.reports("quick") / paper
+            reproduce(notebook, settings.parameters(paper, "quick", {}), report)
+            store_outputs(notebook, report / "notebook.ipynb")
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                execute(notebook, {}, Path(folder, "executed.ipynb"))
+                store_outputs(notebook, Path(folder, "executed.ipynb"))
+
+
+if __name__ == "__main__":
+    refresh([Path(name).resolve() for name in sys.argv[1:]] or notebooks(Path.cwd().resolve()))
