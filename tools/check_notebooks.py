@@ -29,7 +29,9 @@ def target_faults(root: Path) -> Iterator[str]:
             sources[Path("omni_nb", *module.split(".")).with_suffix(".py")].append(notebook.name)
         if re.search(r"^#\s*\|\s*export[si]?:? +\S", code, re.M):
             yield f"{notebook.name} exports a cell into another notebook's module"
-    yield from (f"{module} is exported twice: {', '.join(names)}" for module, names in sources.items() if len(names) > 1)
+    yield from (
+        f"{module} is exported twice: {', '.join(names)}" for module, names in sources.items() if len(names) > 1
+    )
     for module in sorted((root / "omni_nb").rglob("*.py")):
         if module.name not in ("__init__.py", "_modidx.py") and module.relative_to(root) not in sources:
             yield f"{module.relative_to(root)} is orphaned: no notebook exports it"

@@ -6,6 +6,7 @@
 __all__ = ['Verdict', 'Rule', 'Claim', 'claims_table']
 
 # %% ../../nbs/core/03_claims.ipynb #imports
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
@@ -24,12 +25,12 @@ class Rule:
     above: float = float("-inf")
     below: float = float("inf")
 
+    @property
+    def bounds(self) -> dict[str, float]:
+        return {word: bound for word, bound in (("above", self.above), ("below", self.below)) if math.isfinite(bound)}
+
     def __str__(self) -> str:
-        bounds = [
-            f"{word} {bound:g}"
-            for word, bound in (("above", self.above), ("below", self.below))
-            if abs(bound) != float("inf")
-        ]
+        bounds = [f"{word} {bound:g}" for word, bound in self.bounds.items()]
         return (
             f"{self.quantity}: supported if its whole interval is "
             f"{' and '.join(bounds)}, contradicted if none of it is."
@@ -62,7 +63,8 @@ class Claim:
         return replace(self, ours=float(ours), low=float(low), high=float(high), verdict=verdict)
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"rule": str(self.rule)}
+        """The claim as `results.json` holds it: the rule in words, and those of its `bounds` that are finite."""
+        return vars(self) | {"rule": str(self.rule), "bounds": self.rule.bounds}
 
 # %% ../../nbs/core/03_claims.ipynb #claims-table
 def claims_table(claims: Iterable[Mapping[str, Any]]) -> pd.DataFrame:

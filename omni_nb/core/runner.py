@@ -40,7 +40,7 @@ def execute(notebook: Path, parameters: dict[str, Any], executed: Path) -> None:
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     with tempfile.TemporaryDirectory() as folder:
         # Papermill takes braces in a path for a template, so it never sees the user's paths.
-        source, result = Path(folder, notebook.name), Path(folder, "executed.ipynb")
+        source, result = Path(folder, "source.ipynb"), Path(folder, "executed.ipynb")
         source.write_bytes(notebook.read_bytes())
         try:
             papermill.execute_notebook(

@@ -15,6 +15,7 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 import seaborn as sns
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -25,7 +26,7 @@ PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 STYLE = {
     **sns.axes_style("whitegrid", {"grid.color": "0.92", "axes.spines.top": False, "axes.spines.right": False}),
     **sns.plotting_context("notebook", font_scale=0.85),
-    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "font.family": "DejaVu Sans",  # ships with matplotlib, so every machine draws the same
     "legend.frameon": False,
     "text.parse_math": False,  # a user's "$" is a dollar sign
@@ -50,16 +51,17 @@ def chart(finding: str, height: float = 4, **subplots: Any) -> Iterator[tuple[Ch
     """Draw inside this block, on the axes of a figure whose title is `finding`."""
     with mpl.rc_context(STYLE):
         figure = Chart(figsize=(8, height), layout="constrained")
-        figure.suptitle(textwrap.fill(finding, 80), x=0.01, ha="left", fontsize=11, fontweight="bold")
+        figure.suptitle(textwrap.fill(finding, 84), x=0.01, ha="left", fontsize=11, fontweight="bold")
         yield figure, figure.subplots(**subplots)
 
 # %% ../../nbs/core/04_style.ipynb #draw-intervals
 def draw_intervals(
     axes: Axes, table: pd.DataFrame, value: str, label: str, groups: Mapping[str, str] | None = None
 ) -> None:
-    """A dot at `value` and a line from `low` to `high` for each row, top down. `groups` maps rows to legend entries."""
+    """A dot at `value` and a line from `low` to `high` for each row, top down. `groups` gives the legend, in order."""
     rows = table.assign(place=range(len(table)), group=[groups[name] if groups else "" for name in table.index])
-    for number, (group, part) in enumerate(rows.groupby("group")):
+    for number, group in enumerate(dict.fromkeys(groups.values() if groups else [""])):
+        part = rows[rows["group"] == group]
         colour, marker = PALETTE[number % len(PALETTE)], "osD^vPX"[number % len(PALETTE)]
         axes.hlines(part["place"], part["low"], part["high"], color=colour, linewidth=2)
         axes.plot(part[value], part["place"], marker, color=colour, label=group)

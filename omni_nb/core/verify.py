@@ -13,6 +13,7 @@ from typing import Any
 
 import pandas as pd
 
+from .claims import Rule
 from .errors import InputError
 from .folders import read_json
 from .provenance import sha256
@@ -24,6 +25,12 @@ def _is_close(stored: Any, rerun: Any, tolerance: float) -> bool:
         return math.isclose(stored, rerun, rel_tol=1e-12, abs_tol=tolerance)
     return stored == rerun
 
+# %% ../../nbs/core/12_verify.ipynb #follows-rule
+def _follows_rule(stored: dict[str, Any], rerun: dict[str, Any]) -> bool:
+    interval = stored.get("low"), stored.get("high")
+    is_measured = rerun["verdict"] != "not testable" and all(isinstance(end, int | float) for end in interval)
+    return is_measured and stored.get("verdict") == Rule("", **rerun["bounds"]).verdict(stored["low"], stored["high"])
+
 # %% ../../nbs/core/12_verify.ipynb #compare-results
 def compare_results(stored: dict[str, Any], rerun: dict[str, Any]) -> pd.DataFrame:
     """A row for every metric and for each part of every claim, with whether the two runs agree on it."""
@@ -33,10 +40,15 @@ def compare_results(stored: dict[str, Any], rerun: dict[str, Any]) -> pd.DataFra
             for part in ("rule", "paper", "ours", "low", "high", "verdict"):
                 values[name := f"claim.{claim.get('id')}.{part}"] = claim.get(part)
                 tolerances[name] = 0 if part == "paper" else tolerances.get(f"claim.{claim.get('id')}", 0)
-    rows = []
+    claims, rows = {claim["id"]: claim for claim in rerun["claims"]}, []
+    justified = {
+        f"claim.{claim['id']}.verdict"
+        for claim in stored["claims"]
+        if claim.get("id") in claims and _follows_rule(claim, claims[claim["id"]])
+    }
     for name in old | new:
         before, after, tolerance = old.get(name, "absent"), new.get(name, "absent"), tolerances.get(name, 0)
-        rows.append((name, before, after, tolerance, _is_close(before, after, tolerance)))
+        rows.append((name, before, after, tolerance, name in justified or _is_close(before, after, tolerance)))
     return pd.DataFrame(rows, columns=["metric", "stored", "rerun", "tolerance", "agrees"])
 
 # %% ../../nbs/core/12_verify.ipynb #summarise
@@ -50,6 +62,10 @@ def summarise(checks: pd.DataFrame) -> str:
     text = f"{checks['agrees'].sum()} of {len(checks)} checks agree."
     if gaps.any():
         text += f" The largest gap is {gaps.max():.2g}, in {checks['metric'][gaps.idxmax()]}."
+    for row in (
+        checks[checks["agrees"] & checks["metric"].str.endswith(".verdict")].query("stored != rerun").itertuples()
+    ):
+        text += f" Within tolerance, {row.metric} tipped from {row.stored} to {row.rerun}."
     failures = checks[~checks["agrees"]].drop(columns="agrees")
     return text if failures.empty else f"{text}\n{failures.to_string(index=False)}"
 

@@ -37,7 +37,7 @@ def authors_split(samples: int) -> list[np.ndarray]:
 _RATES: dict[str, list[Any]] = {"learning_rate": [1e-3, 1e-4]}
 
 # %% ../../nbs/ogbench/18_authors.ipynb #stack
-_STACK = _RATES | {"width": [16, 64], "layers": [2, 4]}
+_STACK: dict[str, list[Any]] = _RATES | {"width": [16, 64], "layers": [2, 4]}
 
 # %% ../../nbs/ogbench/18_authors.ipynb #authors-grid
 AUTHORS_GRID: dict[str, dict[str, list[Any]]] = {

@@ -125,7 +125,7 @@ def compare(
         duration = rough_duration(expected_seconds(everything, cohort, protocol, jobs))
         print(f"Fitting {', '.join(everything)} on {folds * repeats} folds will take {duration}.", file=sys.stderr)
     evaluation = evaluate([(cohort, everything)], protocol, jobs, "Fits" if progress else None)
-    parameters = {
+    parameters: dict[str, Any] = {
         "label": label,
         "group": group,
         "batch": batch,

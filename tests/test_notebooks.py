@@ -1,0 +1,78 @@
+"""Every notebook runs, and the project's own checks can fail."""
+
+import json
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from omni_nb.core.folders import read_json
+from omni_nb.core.runner import execute
+from omni_nb.core.settings import load_settings, notebook_parameters
+
+SETTINGS = load_settings()
+NBS = Path(__file__).parent.parent / "nbs"
+PAPERS = SETTINGS.names("papers")
+CHAPTERS = [
+    path
+    for path in sorted(NBS.rglob("*.ipynb"))
+    if path.name not in [SETTINGS.notebook(paper).name for paper in PAPERS]
+    and ".ipynb_checkpoints" not in path.parts
+    and any(cell.cell_type == "code" for cell in nbformat.read(path, 4).cells)
+]
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: str(path.relative_to(NBS)))
+def test_chapter_runs(chapter, tmp_path):
+    execute(chapter, {}, tmp_path / "executed.ipynb")
+    cells = nbformat.read(tmp_path / "executed.ipynb", 4).cells
+    assert all(cell.execution_count for cell in cells if cell.cell_type == "code")
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_smoke_profile_gives_a_whole_report_and_the_same_numbers_again(paper, cli, tmp_path):
+    done = cli("reproduce", paper, "--profile", "smoke")
+    report = tmp_path / "reports" / "smoke" / paper
+    results, manifest = read_json(report / "results.json"), read_json(report / "manifest.json")
+    assert {claim["verdict"] for claim in results["claims"]} == {"not testable"}
+    assert all(claim["id"] in done.stdout for claim in results["claims"]) and "100%" in done.stderr
+    assert results["metrics"] and results["metrics"].keys() == results["tolerances"].keys()
+    assert {"report.html", "notebook.ipynb", "results.json"} < manifest["outputs"].keys()
+    assert str(tmp_path) not in json.dumps(manifest)
+    again = cli("verify", paper, "--profile", "smoke", "--jobs", 1)
+    assert "checks agree" in again.stdout and "largest gap" not in again.stdout
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_a_notebook_run_by_hand_is_the_quick_profile(paper):
+    assert notebook_parameters(SETTINGS.notebook(paper)) == SETTINGS.parameters(paper, "quick", {})
+    for profile in SETTINGS.names("profiles"):
+        assert SETTINGS.parameters(paper, profile, {})["profile"] == profile
+
+
+def test_export_checks_catch_orphans_twins_and_drift(root, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(root / "tools")
+    checks = import_module("check_notebooks")
+    for name in ("nbs/core", "omni_nb/core"):
+        shutil.copytree(root / name, tmp_path / name)
+    shutil.copy(root / "pyproject.toml", tmp_path)
+    assert not list(checks.target_faults(tmp_path))
+    (tmp_path / "omni_nb/core/left_behind.py").touch()
+    shutil.copy(tmp_path / "nbs/core/00_errors.ipynb", tmp_path / "nbs/core/99_again.ipynb")
+    with (tmp_path / "omni_nb/core/stats.py").open("a") as module:
+        module.write("EDITED = True\n")
+    faults = "\n".join([*checks.target_faults(tmp_path), *checks.export_faults(tmp_path)])
+    assert "errors.py is exported twice" in faults and "left_behind.py is orphaned" in faults
+    assert "stats.py differs" in faults and "tables.py" not in faults
+
+
+def test_the_command_line_and_core_load_no_heavy_library():
+    code = (
+        "import sys, omni_nb.cli; assert 'pandas' not in sys.modules;"
+        "import omni_nb.core.verify, omni_nb.core.parallel; assert 'torch' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,0 +1,77 @@
+import gzip
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from omni_nb import InputError
+from omni_nb.core.tables import numeric_columns, read_table
+
+CLEAN = "id,a,b\nsé,1.5,2\nt,,-3.25\n"
+SAVED_AS = {
+    "clean": CLEAN.encode(),
+    "tabs": CLEAN.replace(",", "\t").encode(),
+    "spaces": 'id a b\n"sé" 1.5 2\n"t" NA -3.25\n'.encode(),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "title": ("Results, final\n\n" + CLEAN).encode(),
+    "padded title": ("Results,,\n,,\n" + CLEAN + ",,\n").encode(),
+    "stray spaces": CLEAN.replace(",", " , ").encode(),
+    "trailing separator": CLEAN.replace("\n", ",\n").encode(),
+    "missing": CLEAN.replace(",,", ",#N/A,").encode(),
+    "dash": CLEAN.replace(",,", ",-,").encode(),
+    "row names from R": CLEAN.removeprefix("id,").encode(),
+}
+
+
+def check(path):
+    numbers, text = numeric_columns(read_table(path), "file")
+    assert list(numbers) == ["a", "b"] and text.to_numpy().ravel().tolist() == ["sé", "t"]
+    np.testing.assert_array_equal(numbers, [[1.5, 2], [np.nan, -3.25]])
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_text_as_people_save_it(form, tmp_path):
+    (tmp_path / "t").write_bytes(SAVED_AS[form])
+    check(tmp_path / "t")
+
+
+@pytest.mark.parametrize("writer, name", [("to_excel", "t.xlsx"), ("to_parquet", "t.parquet")])
+def test_binary_formats(writer, name, tmp_path):
+    table = pd.DataFrame({"a": [1.5, None], "b": [2, -3.25]}, index=["sé", "t"])
+    getattr(table, writer)(tmp_path / name)
+    check(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "content, message",
+    [
+        (b"a,b\n1,2\n3,oops\n5,6\n", "row 3, column 'b': 'oops'"),
+        (b"a,b\n1,2\n3,inf\n", "row 3, column 'b'"),
+        (b'a,b\n1,"1,234"\n3,"5,678"\n', "row 2, column 'b': '1,234'"),
+        (b"a,b\n1,2\n3\n5,6\n", "row 3: 1 cells"),
+        (b'a,b\n1,"2\n3,4\n', "quotation"),
+        (b"", "is empty"),
+        (gzip.compress(b"a,b\n1,2\n")[:-5], "damaged"),
+        (b"PAR1 cut short", "cannot be opened"),
+        (b"\x89PNG\0\0", "not a text table"),
+    ],
+)
+def test_faults_are_named(content, message, tmp_path):
+    (tmp_path / "t").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        numeric_columns(read_table(tmp_path / "t"), "file")
+
+
+@given(st.binary(max_size=40) | st.text('a1,.;\t\n\r" -', max_size=40).map(str.encode))
+def test_any_bytes_give_a_table_or_our_error(tmp_path_factory, content):
+    (path := tmp_path_factory.getbasetemp() / "fuzz").write_bytes(content)
+    with suppress(InputError):
+        table = read_table(path)
+        assert sum(part.shape[1] for part in numeric_columns(table, "file")) == table.shape[1]
