@@ -1,0 +1,30 @@
+project:
+  type: website
+
+format:
+  html:
+    # The default theme and MathML need nothing from the web.
+    theme: default
+    html-math-method: mathml
+    toc: true
+    css: styles.css
+
+website:
+  navbar:
+    background: light
+    search: true
+  sidebar:
+    style: floating
+    collapse-level: 1
+    contents:
+      - index.ipynb
+      - 01_ogbench.ipynb
+      - section: Manual
+        contents: guide/*
+      - section: OgBench chapters
+        contents: ogbench/*
+      - section: Core chapters
+        contents: core/*
+      - cli.ipynb
+
+metadata-files: [nbdev.yml]
