@@ -10,7 +10,8 @@ dependencies:
   - quarto
   - pytorch-cpu=2.13
   - pytorch_geometric>=2.7
-  - py-xgboost-cpu>=3
+  - xgboost>=3
+  - libxgboost=*=cpu*
   - huggingface_hub>=1
   - ipykernel>=7
   - ipywidgets>=8

@@ -22,6 +22,7 @@ def test_agreement_on_a_few_patients_is_not_equivalence():
         (0.1, 0.02, "better"),
         (-0.1, 0.02, "worse"),
         (0, 0.02, "equivalent"),
+        (0.025, 0.014, "inconclusive"),
         (-0.04, 0.04, "no better"),
         (0, 0.04, "inconclusive"),
     ],
@@ -31,7 +32,7 @@ def test_findings(mean, error, finding):
 
 
 def test_holm_corrects_every_kind_of_test():
-    lucky, dull = Estimate(0.045, 0.02, 20), Estimate(0, 0.025, 20)
+    lucky, dull = Estimate(0.045, 0.02, 20), Estimate(0, 0.022, 20)
     alone = [judge({"a": each}, 0.05).iloc[0] for each in (lucky, dull)]
     together = judge({"a": lucky, "b": dull, "c": Estimate(0.02, 1, 20)}, 0.05)
     assert [each["finding"] for each in alone] == ["better", "equivalent"]

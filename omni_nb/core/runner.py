@@ -8,6 +8,7 @@ __all__ = ['execute', 'reproduce']
 # %% ../../nbs/core/11_runner.ipynb #imports
 import logging
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -31,6 +32,10 @@ def _own_kernel(sockets: Path) -> type[AsyncKernelManager]:
                 {"transport": "ipc", "ip": str(sockets / "k")} if os.name == "posix" and len(str(sockets)) < 90 else {}
             )
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **private, **options)
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            # Cells' output reaches us as messages. The process's own has only the kernel's grumbling when stopped.
+            await super().start_kernel(**options, stderr=subprocess.DEVNULL)
 
     return OwnKernel
 

@@ -42,13 +42,13 @@ def fold_estimate(scores: ArrayLike, test_size: float, train_size: float) -> Est
     return Estimate(float(values.mean()), float(max(error, 1 / (test_size + train_size))), len(values) - 1)
 
 # %% ../../nbs/core/02_stats.ipynb #pool
-def pool(estimates: Sequence[Estimate]) -> Estimate:
-    """The average of independent estimates."""
-    means, errors, dfs = np.array([(each.mean, each.error, each.df) for each in estimates]).T
-    variance = (errors**2).sum()
-    return Estimate(
-        float(means.mean()), float(np.sqrt(variance) / len(means)), float(variance**2 / (errors**4 / dfs).sum())
-    )
+def pool(estimates: Sequence[Estimate], populations: Sequence[str] | None = None) -> Estimate:
+    """The average of estimates that are independent unless they are of the same population."""
+    table = pd.DataFrame(estimates)
+    independent = table.groupby(np.array(populations or range(len(table)))).agg({"error": "sum", "df": "min"})
+    variances = independent["error"] ** 2
+    df = variances.sum() ** 2 / (variances**2 / independent["df"]).sum()
+    return Estimate(float(table["mean"].mean()), float(np.sqrt(variances.sum()) / len(table)), float(df))
 
 # %% ../../nbs/core/02_stats.ipynb #largest
 def largest(estimates: Sequence[Estimate]) -> tuple[float, float, float]:
@@ -62,14 +62,14 @@ def judge(differences: Mapping[str, Estimate], margin: float) -> pd.DataFrame:
     rows = {}
     for name, estimate in differences.items():
         positive, below_margin = estimate.p_above(0), 1 - estimate.p_above(margin)
-        p_values = 2 * min(positive, 1 - positive), max(estimate.p_above(-margin), below_margin), below_margin
+        p_values = min(positive, 1 - positive), max(estimate.p_above(-margin), below_margin), below_margin
         rows[name] = (estimate.mean, *estimate.interval, *p_values)
     tests = ["p_different", "p_equivalent", "p_no_better"]
     table = pd.DataFrame(
         list(rows.values()), index=list(rows), columns=["difference", "low", "high", *tests], dtype=float
     )
     for test in tests if rows else ():
-        table[test] = multipletests(table[test], method="holm")[1]
+        table[test] = multipletests((2 * table[test]).clip(upper=1), method="holm")[1]
     different, equivalent, no_better = (table[test] < 0.05 for test in tests)
     table["finding"] = np.select(
         [different & (table["difference"] > 0), different, equivalent, no_better],

@@ -10,6 +10,7 @@ import codecs
 import csv
 import gzip
 import io
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -71,6 +72,10 @@ def _sheet_rows(data: bytes) -> list[list[str]]:
 # %% ../../nbs/core/01_tables.ipynb #missing
 MISSING = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "missing", ".", "?", "\\n"])
 
+# %% ../../nbs/core/01_tables.ipynb #has-number
+def _has_number(row: list[str]) -> bool:
+    return any(re.fullmatch(r"[+-]?[\d.,]+|NA", cell.strip()) for cell in row)
+
 # %% ../../nbs/core/01_tables.ipynb #frame
 def _frame(lines: list[list[str]], path: Path) -> pd.DataFrame:
     rows = {number: row for number, row in enumerate(lines, start=1) if any(cell.strip() for cell in row)}
@@ -78,9 +83,12 @@ def _frame(lines: list[list[str]], path: Path) -> pd.DataFrame:
     if not rows:
         raise InputError(f"{path} is empty.")
     usual = Counter(len(row) for row in reversed(rows.values())).most_common(1)[0][0]
-    start = next(
-        (n for n, count in filled.items() if len(rows[n]) >= usual - 1 and 2 * count > max(filled.values())), min(rows)
-    )
+    wide = [n for n, count in filled.items() if len(rows[n]) >= usual - 1 and 2 * count > max(filled.values())] or [
+        min(rows)
+    ]
+    start = wide[0]
+    if len(wide) > 2 and len(rows[start]) < usual and not _has_number(rows[wide[1]]) and _has_number(rows[wide[2]][1:]):
+        start = wide[1]  # not R's short header, but a title above the real one
     header = [name.strip() for name in rows[start]]
     body = {number: row for number, row in rows.items() if number > start}
     if len(header) == usual - 1:

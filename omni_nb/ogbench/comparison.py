@@ -22,7 +22,7 @@ from .models import Arm
 from .neural import CONTROLS
 
 # %% ../../nbs/ogbench/16_comparison.ipynb #graph-answer
-def graph_answer(controls: pd.DataFrame, margin: float) -> str:
+def graph_answer(controls: pd.DataFrame, margin: float, in_doubt: bool = False) -> str:
     """The answer in plain words, from the differences between each network and its twins."""
     if controls.empty:
         return "Whether the graph helps was not tested: that takes a graph network, such as gcn, and its controls."
@@ -34,10 +34,12 @@ def graph_answer(controls: pd.DataFrame, margin: float) -> str:
             f"The graph helped: {', '.join(helped.index[helped])} did "
             "better with it than with no edges or with rewired ones."
         )
+    if in_doubt:
+        return "This run cannot tell whether the graph helps: no gain is established, but see the warnings."
     if ruled_out.all():
         return (
-            f"The graph did not help: a gain of {margin:g} macro-F1 over "
-            "both controls, no edges and rewired edges, is ruled out."
+            "The graph did not help: with no edges, or with random ones, a "
+            f"network comes within {margin:g} macro-F1 of it or does better."
         )
     return (
         "These samples cannot tell whether the graph helped: "
@@ -105,7 +107,7 @@ class Comparison:
         scores = self._evaluation.scores()
         best = scores[scores.index.isin(list(self._arms))].iloc[0]
         leaders = [name for name in scores.index if name in self._graph_models()][:1]
-        paragraphs = [graph_answer(self.controls, self._parameters["margin"])]
+        paragraphs = [graph_answer(self.controls, self._parameters["margin"], bool(self._doubts(self._graph_models())))]
         paragraphs.append(
             f"The best score is {best.name}'s: "
             f"macro-F1 {best['macro_f1']:.3f} (95% interval {best['low']:.3f} to {best['high']:.3f})."
@@ -117,16 +119,19 @@ class Comparison:
     @property
     def warnings(self) -> list[str]:
         """What was left out of the data, and reasons to doubt the answer."""
-        found, evaluation = [*self._cohort.notes, *self._evaluation.warnings], self._evaluation
+        return [*self._cohort.notes, *self._evaluation.warnings, *self._doubts(list(self._arms))]
+
+    def _doubts(self, models: list[str]) -> list[str]:
+        found, evaluation = [], self._evaluation
         if all(evaluation.estimate({name: 1}, "auroc").interval[0] <= 0.5 for name in self._arms):
             found.append("No model is clearly better than chance, so the differences between them say little.")
-        for name, stuck in evaluation.training()["stuck"].items():
-            if stuck > 0.2 and name in self._arms:
+        for name, stuck in evaluation.training()[["model", "stuck"]].to_numpy():
+            if stuck > 0.2 and name in models:
                 found.append(
                     f"{name} hardly fitted its training samples in {stuck:.0%} of folds. It may need more epochs."
                 )
         for graph in evaluation.graph_statistics().itertuples():
-            if graph.model in self._arms and graph.isolated > 0.5 * graph.nodes:
+            if graph.model in models and graph.isolated > 0.5 * graph.nodes:
                 found.append(
                     f"{graph.isolated / graph.nodes:.0%} of {graph.model}'s nodes have no "
                     "edge, so its graph can do little. A lower ratio selects more features."

@@ -30,6 +30,7 @@ class SurvSetTask:
     sha256: str
     er_column: str | None = None
     years: int | None = None
+    population: str | None = None
 
 # %% ../../nbs/ogbench/01_datasets.ipynb #survset
 SURVSET = {
@@ -40,9 +41,13 @@ SURVSET = {
     "gse4335": SurvSetTask(
         "4a29a1b0cd04b8c08c9f50b27d0e1fab94db0756d85d31e38e7ca5c08c6c6371", er_column="fac_er_status"
     ),
-    "chop": SurvSetTask("e00374e7a154b094789b0670bb416c6434b0ea8b0f98129aeec588720c6d2eb8", years=2),
+    "chop": SurvSetTask(
+        "e00374e7a154b094789b0670bb416c6434b0ea8b0f98129aeec588720c6d2eb8", years=2, population="lymphoma"
+    ),
     "DBCD": SurvSetTask("634657437682040e156425b4e90998e177d93a2f9f294bbf927074a86bde0c97", years=5),
-    "DLBCL": SurvSetTask("b0d26a496698d22e617ebb602265d85fe11cabaca69e67e90cdfdb71f32c0f8a", years=3),
+    "DLBCL": SurvSetTask(
+        "b0d26a496698d22e617ebb602265d85fe11cabaca69e67e90cdfdb71f32c0f8a", years=3, population="lymphoma"
+    ),
 }
 
 # %% ../../nbs/ogbench/01_datasets.ipynb #checked-pickle
@@ -81,6 +86,7 @@ def load_survset(name: str) -> Cohort:
         pd.DataFrame(genes.to_numpy(float), table.loc[known, "pid"].astype(str).to_numpy(), names),
         labels[known],
         identifiers=pd.Series(names.str.replace("_", "-"), names) if task.er_column else None,  # HLA_A is HLA-A
+        population=task.population,
         inputs={name: {"variant": f"SurvSet 0.2.11 {name}.pickle", "sha256": task.sha256}},
     )
 

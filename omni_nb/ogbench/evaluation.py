@@ -52,7 +52,8 @@ class Evaluation:
 
     def estimate(self, weights: Mapping[str, float], metric: str = "macro_f1") -> Estimate:
         """The weighted sum, averaged over cohorts."""
-        return pool(list(self.by_cohort(weights, metric).values()))
+        estimates, populations = self.by_cohort(weights, metric), self.folds.groupby("cohort")["population"].first()
+        return pool(list(estimates.values()), populations[list(estimates)].tolist())
 
     def scores(self) -> pd.DataFrame:
         """Each model's macro-F1 with its 95% interval, and its other metrics, best first."""
@@ -88,10 +89,12 @@ class Evaluation:
         )
 
     def training(self) -> pd.DataFrame:
-        """Each network's final training loss as a share of guessing's, and how often it stayed above nine tenths."""
+        """By cohort, each network's final training loss as a share of guessing's, and how often it was above 0.9."""
         networks = self.folds.dropna(subset="train_loss")
-        left = (networks["train_loss"] / np.log(networks["classes"])).groupby(networks["model"], sort=False)
-        return left.agg(loss_left="mean", stuck=lambda shares: (shares > 0.9).mean())
+        left = (networks["train_loss"] / np.log(networks["classes"])).groupby(
+            [networks["cohort"], networks["model"]], sort=False
+        )
+        return left.agg(loss_left="mean", stuck=lambda shares: (shares > 0.9).mean()).reset_index()
 
 # %% ../../nbs/ogbench/14_evaluation.ipynb #evaluate
 def evaluate(
@@ -116,7 +119,7 @@ def evaluate(
         key = {"cohort": cohort.name, "model": name, "repeat": fold.repeat, "fold": fold.number}
         sizes = {"classes": len(set(cohort.labels)), "train_size": len(fold.train), "test_size": len(fold.test)}
         parts = {
-            "folds": pd.DataFrame([sizes | fit.scores]),
+            "folds": pd.DataFrame([{"population": cohort.population or cohort.name, **sizes, **fit.scores}]),
             "predictions": fit.predictions,
             "selected": pd.DataFrame({"feature": fit.selected, "rank": range(1, len(fit.selected) + 1)}),
             "curves": fit.curve,

@@ -42,6 +42,10 @@ class Graph:
         upper = sparse.csr_array((np.ones(len(self.edges)), tuple(self.edges.T)), shape=(self.num_nodes,) * 2)
         return upper + upper.T
 
+    def share_kept_in(self, other: "Graph") -> float:
+        """The share of this graph's edges that `other` has too."""
+        return (self.adjacency() * other.adjacency()).sum() / (2 * len(self.edges)) if len(self.edges) else 1.0
+
     def statistics(self) -> dict[str, float]:
         """Size, density, degrees, components, and the share of two-step paths that close into a triangle."""
         adjacency, degrees = self.adjacency(), self.degrees

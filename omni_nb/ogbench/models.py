@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
+from sklearn.model_selection import ParameterGrid
 
 from ..core.errors import InputError, unknown
 from . import baselines, neural
@@ -75,13 +76,15 @@ def _arm(name: str, model: Any, grid: Mapping[str, Sequence[Any]] | None, settin
         if model.strip().lower() not in MODELS:
             raise unknown("model", model, MODELS)
         model = MODELS[model.strip().lower()].estimator
-    if isinstance(model, type) or not all(hasattr(model, method) for method in ("fit", "predict", "get_params")):
+    if isinstance(model, type) or not hasattr(model, "__sklearn_tags__") or not is_classifier(model):
         raise InputError(
             f"The model {name!r} must be a name, such as 'gcn', or an instance of a scikit-learn classifier."
         )
     for setting in grid or {}:
         if setting not in model.get_params():
             raise unknown("setting", setting, model.get_params(), f"the grid of {name}")
+    if grid:  # tuning starts from the estimator's own settings, so those must be in the grid
+        model = clone(model).set_params(**ParameterGrid(dict(grid))[0])
     if not isinstance(model, baselines.OmicsClassifier):
         wrapped = baselines.WrappedClassifier(estimator=model)
         return Arm(wrapped, {f"estimator__{setting}": values for setting, values in (grid or {}).items()}).but(
@@ -102,10 +105,9 @@ def make_arms(
 ) -> dict[str, Arm]:
     """Arms for model names, `(name, estimator)` pairs or a mapping of them. `all` stands for the twelve."""
     if isinstance(models, str):
-        models = (
-            list(MODELS) if models == "all" else [name.strip().lower() for name in models.split(",") if name.strip()]
-        )
-    entries = list(models.items() if isinstance(models, Mapping) else models)
+        models = [name.strip().lower() for name in models.split(",") if name.strip()]
+    given = models.items() if isinstance(models, Mapping) else [models] if hasattr(models, "fit") else models
+    entries: list[Any] = [each for entry in given for each in (MODELS if entry == "all" else [entry])]
     pairs = [
         entry if isinstance(entry, tuple) else (entry if isinstance(entry, str) else type(entry).__name__, entry)
         for entry in entries

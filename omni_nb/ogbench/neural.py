@@ -154,10 +154,7 @@ class GraphClassifier(NeuralClassifier):
     width: int = 16
 
     def _graph(self, values: np.ndarray) -> Graph:
-        if self.control is not None and self.control not in CONTROLS:
-            raise unknown("control", self.control, CONTROLS)
-        if self.control == "empty":
-            return Graph.from_pairs(np.empty((0, 2)), values.shape[1])
+        """The graph before any control is applied."""
         if isinstance(self.graph, pd.DataFrame) and self.graph.shape[1] >= 2:
             everything = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))
             graph = named_graph(self.graph, self.selected_features_)
@@ -171,14 +168,25 @@ class GraphClassifier(NeuralClassifier):
             raise InputError(
                 "graph must be 'wgcna' or a DataFrame of edges. read_graph makes one from STRING or a file."
             )
-        return rewire(graph, self.random_state) if self.control == "rewired" else graph
+        return graph
+
+    def _controlled(self, graph: Graph) -> Graph:
+        if self.control is None:
+            return graph
+        if self.control not in CONTROLS:
+            raise unknown("control", self.control, CONTROLS)
+        return (
+            rewire(graph, self.random_state) if self.control == "rewired" else Graph(graph.edges[:0], graph.num_nodes)
+        )
 
     def _backbone(self, edge_index: Tensor, nodes: int) -> tuple[nn.Module, int]:
         """The backbone, and how many features a node leaves it with."""
         raise NotImplementedError
 
     def _network(self, values: np.ndarray) -> nn.Module:
-        self.graph_, nodes = self._graph(values), values.shape[1]
+        real, nodes = self._graph(values), values.shape[1]
+        self.graph_ = self._controlled(real)
+        self.edges_kept_ = real.share_kept_in(self.graph_)
         backbone, width = self._backbone(torch.from_numpy(self.graph_.edge_index()), nodes)
         return networks.GraphNetwork(backbone, nodes, width, len(self.classes_), self.readout, self.dropout)
 

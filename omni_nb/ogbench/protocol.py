@@ -170,7 +170,9 @@ def fit_fold(arm: Arm, cohort: Cohort, fold: Fold, budget: int) -> Fit:
     predictions = pd.DataFrame({"sample": values.index, "label": truth, "predicted": predicted}).join(
         probabilities.add_prefix("p_")
     )
-    graph = model.graph_.statistics() if isinstance(model, GraphClassifier) else None
+    graph = (
+        model.graph_.statistics() | {"edges_kept": model.edges_kept_} if isinstance(model, GraphClassifier) else None
+    )
     messages = {
         str(each.message) for each in caught if not issubclass(each.category, DeprecationWarning | FutureWarning)
     }

@@ -88,10 +88,11 @@ def compare(
         The column with each sample's class, in `samples` if that is given and otherwise in `matrix`.
     models
         Names, `(name, estimator)` pairs for any scikit-learn classifiers, or a mapping from names to either.
+        Settings such as `ratio` apply to each of our estimators that still has its default for them.
     graph
         `wgcna`, `string`, or a file or DataFrame whose first two columns are the ends of each edge.
     grids
-        For a model's name, the settings that tuning may try, as in `GridSearchCV`.
+        For a model's name, the settings that tuning draws from, as in `RandomizedSearchCV`.
     progress
         Whether to show the expected time and a progress bar on standard error.
     """
@@ -109,6 +110,8 @@ def compare(
         "epochs": epochs,
         "device": device,
     }
+    if grids and budget == 1:
+        raise InputError("grids needs a budget above 1: the number of settings that each model may try.")
     arms = make_arms(models, grids, graph=edges, **settings)
     if short := [name for name, arm in arms.items() if len(candidates(arm, budget, seed)) < budget]:
         unequal = (

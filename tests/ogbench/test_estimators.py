@@ -62,7 +62,7 @@ def test_watching_a_validation_set_changes_nothing(data):
 
 def test_patience_stops_and_keeps_the_best_epoch(data):
     misleading = data[0], np.roll(data[1], 1)
-    model = MLPClassifier(epochs=100, patience=6).fit(*data, validation=misleading)
+    model = MLPClassifier(epochs=100, patience=6, warmup=0).fit(*data, validation=misleading)
     curve = model.history_["held_out_f1"]
     assert len(curve) == curve.idxmax() + 7 and curve.iloc[-1] < curve.max()
     assert f1_score(misleading[1], model.predict(data[0]), average="macro") == pytest.approx(curve.max())

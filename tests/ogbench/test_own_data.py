@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import LinearRegression, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
 from omni_nb import InputError
@@ -98,6 +98,16 @@ def test_row_numbers_are_not_features(table, header):
     assert read_cohort(table, "status", exclude=["g0"]).features.shape == (48, 11)
 
 
+def test_a_copy_of_the_label_is_flagged_and_a_feature_called_x_is_kept(table):
+    cohort = read_cohort(table.rename(columns={"g0": "X"}).assign(event=1 * (table["status"] == "sick")), "status")
+    assert "X" in cohort.features and "'event'" in cohort.notes[-1] and "perfectly" in cohort.notes[-1]
+
+
+def test_a_graph_without_edges_gives_no_verdict(table):
+    result = compare(table, "status", models="gcn", density=0, epochs=2, margin=0.2, **FAST)
+    assert set(result.controls["finding"]) == {"equivalent"} and "cannot tell" in result.answer[0]
+
+
 def test_the_table_is_not_changed_and_gaps_in_labels_are_reported(table):
     table.loc[["s0", "s1"], "status"] = [None, " Sick"]
     before = table.copy()
@@ -110,13 +120,16 @@ def test_the_table_is_not_changed_and_gaps_in_labels_are_reported(table):
     "options, message",
     [
         ({"label": "g0"}, "two or more classes"),
-        ({"models": "gnc"}, "Did you mean 'gcn'"),
+        ({"models": "gcnn"}, "Did you mean 'gcn'"),
         ({"models": ["gcn", "gcn"]}, "name of its own"),
         ({"models": [RidgeClassifier]}, "instance"),
         ({"models": [GCNClassifier(patience=2)]}, "test fold"),
         ({"graph": "missing.csv"}, "existing file"),
         ({"graph": pd.DataFrame([("TP53", "MDM2")])}, "same kind of name"),
         ({"samples": pd.DataFrame({"status": ["a", "b"] * 24})}, "never matched by position"),
+        ({"label": pd.Series([0, 1] * 24)}, "names of columns"),
+        ({"models": LinearRegression()}, "classifier"),
+        ({"grids": {"gcn": {"width": [4, 8]}}}, "budget above 1"),
         ({"folds": 1}, "at least 2"),
         ({"margin": 5}, "between 0 and 1"),
     ],

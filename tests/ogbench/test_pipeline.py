@@ -77,13 +77,18 @@ def test_wgcna_joins_the_most_positively_correlated_pairs():
     assert correlations[joined].min() >= correlations[~joined & ~np.eye(60, dtype=bool)].max() - 1e-12
 
 
-def test_soft_power_is_the_first_that_looks_scale_free():
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=(100, 1)) * rng.exponential(0.4, 400) + rng.normal(size=(100, 400))
-    strength = np.abs(np.corrcoef(values.T)) - np.eye(400)
-    power = graphs.soft_power(np.corrcoef(values.T))
-    fits = [graphs.scale_free_fit((np.abs(strength) ** each).sum(1)) for each in range(1, power + 1)]
-    assert power > 1 and fits[-1] > 0.9 >= max(fits[:-1])
+@pytest.mark.parametrize(
+    "correlation, fits, power",
+    [(0.1, [0.5, 0.8, 0.91, 0.99], 3), (0.9, [0.95] * 15, 7), (0.1, [0.1] * 11 + [0.8, 0.2, 0.3, 0.4], 13)],
+    ids=["the first good fit", "not while mean connectivity is above 100", "else the best fit"],
+)
+def test_the_choice_of_soft_power(correlation, fits, power, monkeypatch):
+    remaining = iter(fits)
+    monkeypatch.setattr(graphs, "scale_free_fit", lambda _: next(remaining))
+    assert graphs.soft_power(np.full((201, 201), -correlation)) == power
+
+
+def test_a_power_law_fits_perfectly():
     assert graphs.scale_free_fit(np.repeat(np.arange(1.0, 11), 2520 // np.arange(1, 11))) == pytest.approx(1)
 
 
@@ -98,7 +103,7 @@ def test_rewiring_keeps_degrees_and_statistics_are_networkxs(seed, nodes, count)
 
 def test_rewiring_forgets_the_edges():
     ring = graphs.Graph.from_pairs([(node, (node + step) % 200) for node in range(200) for step in (1, 2, 3)], 200)
-    assert (graphs.rewire(ring, 0).adjacency() * ring.adjacency()).sum() / ring.adjacency().sum() < 0.06
+    assert ring.share_kept_in(graphs.rewire(ring, 0)) < 0.06 and ring.share_kept_in(ring) == 1
 
 
 def test_positional_encodings():

@@ -109,7 +109,7 @@ def test_dropout_rate(rate):
     torch.manual_seed(0)
     mask = dropout_mask(torch.empty(50_001, 4), rate)
     assert (mask == 0).float().mean(0).tolist() == pytest.approx([rate] * 4, abs=0.01)
-    assert mask.mean() == pytest.approx(rate < 1, abs=0.02)
+    assert mask.mean() == pytest.approx(float(rate < 1), abs=0.02)
 
 
 @pytest.mark.parametrize(
