@@ -10,7 +10,7 @@ dependencies:
   - quarto
   - pytorch-cpu=2.13
   - pytorch_geometric>=2.7
-  - xgboost>=3
+  - xgboost>=3  # macOS needs this build; on Linux, pip puts xgboost-cpu in its place
   - libxgboost=*=cpu*
   - huggingface_hub>=1
   - ipykernel>=7

@@ -207,7 +207,7 @@ class Comparison:
         )
         report.sections, report.started = self._sections(), time.monotonic() - self._seconds
         for metric in ("macro_f1", "auroc"):
-            report.record(metric, self._evaluation.scores()[metric], TOLERANCE)
+            report.record(metric, self._evaluation.scores()[metric], TOLERANCE["score"])
         report.write(out, latex)
 
     def __repr__(self) -> str:

@@ -22,7 +22,7 @@ from .protocol import Protocol, fit_fold, make_folds
 MARGIN = 0.05
 
 # %% ../../nbs/ogbench/14_evaluation.ipynb #tolerance
-TOLERANCE = 0.03
+TOLERANCE = {"score": 0.025, "claim": 0.05, "simulated": 0.08}
 
 # %% ../../nbs/ogbench/14_evaluation.ipynb #evaluation
 @dataclass(frozen=True)
