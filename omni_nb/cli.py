@@ -7,6 +7,7 @@ __all__ = ['app', 'Papers', 'Profile', 'Overrides', 'DataDir', 'Seed', 'Jobs', '
            'bench', 'ogbench', 'main']
 
 # %% ../nbs/cli.ipynb #imports
+import io
 import signal
 import sys
 from importlib import import_module
@@ -185,6 +186,8 @@ def ogbench(
 def main() -> None:
     """The `omni-nb` program."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label that the terminal lacks must not crash the run
     try:
         app()
     except (InputError, RunError) as error:

@@ -138,17 +138,23 @@ def find_column(columns: Iterable[str], name: str, where: str) -> str:
 # %% ../../nbs/core/01_tables.ipynb #parse-numbers
 def parse_numbers(cells: np.ndarray) -> np.ndarray:
     """`cells` as floats of the same shape, with NaN for whatever is missing or not a number."""
-    try:
-        return cells.astype(float)
-    except (TypeError, ValueError):
-        text = pd.Series(cells.ravel(), dtype="str").str.replace("\u2212", "-")
+    columns = cells[:, None] if cells.ndim == 1 else cells
+    numbers, awkward = np.zeros(columns.shape), []
+    for place, column in enumerate(columns.T):
+        try:
+            numbers[:, place] = column
+        except (TypeError, ValueError):
+            awkward.append(place)
+    text = pd.Series(columns[:, awkward].ravel(), dtype="str").str.replace("\u2212", "-")
     has_comma, has_point = (
         text.str.fullmatch(r"[+-]?\d*,\d+([eE][+-]?\d+)?"),
         text.str.fullmatch(r"[+-]?\d*\.\d+([eE][+-]?\d+)?"),
     )
-    if not has_point.any() and not text[has_comma].str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():
+    may_be_thousands = text[has_comma].str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all()
+    if not (may_be_thousands or has_point.any() or (numbers != numbers.round())[np.isfinite(numbers)].any()):
         text = text.str.replace(",", ".")
-    return pd.to_numeric(text, errors="coerce").to_numpy(float).reshape(cells.shape)
+    numbers[:, awkward] = pd.to_numeric(text, errors="coerce").to_numpy(float).reshape(len(columns), len(awkward))
+    return numbers.reshape(cells.shape)
 
 # %% ../../nbs/core/01_tables.ipynb #numeric-columns
 def numeric_columns(table: pd.DataFrame, where: str) -> tuple[pd.DataFrame, pd.DataFrame]:

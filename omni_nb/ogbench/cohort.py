@@ -121,16 +121,23 @@ def _features_in_columns(table: pd.DataFrame, where: str, notes: list[str]) -> p
         notes.append(f"Columns of text or ids are not used as features: {_some(unused)}.")
     return numbers.set_axis(pd.Index(as_text(table.iloc[:, is_id.argmax()]))) if is_id.any() else numbers
 
+# %% ../../nbs/ogbench/00_cohort.ipynb #spelt-as
+def _spelt_as(ids: pd.Series, known: set[str]) -> pd.Series:
+    """`ids`, with each that differs from a known one only in letter case replaced by it."""
+    by_folded = {name.casefold(): name for name in sorted(known - set(ids))}
+    return ids.map(lambda name: name if name in known else by_folded.get(name.casefold(), name), na_action="ignore")
+
 # %% ../../nbs/ogbench/00_cohort.ipynb #join-keys
 def _join_keys(matrix: pd.DataFrame, sheet: pd.DataFrame, where: str) -> tuple[pd.Series, int | None]:
     """The sheet's ids, and the matrix column that holds them, or None for its header."""
-    places: dict[int | None, set[str]] = {None: set(as_text(matrix.columns.to_series()))}
+    places: dict[int | None, set[str]] = {None: set(as_text(matrix.columns.to_series()).dropna())}
     for place, name in enumerate(matrix.columns):
         if place == 0 or (name and ID_HEADER.fullmatch(name)) or (place < 3 and name in sheet):
             places[place] = set(as_text(matrix.iloc[:, place]).dropna())
     columns = [as_text(sheet.iloc[:, place]) for place in range(sheet.shape[1])]
     pairs = [(ids, place) for ids in columns if 2 * ids.nunique() > ids.count() for place in places]
-    ids, found = max(pairs, key=lambda pair: len(places[pair[1]] & set(pair[0])), default=(pd.Series(), None))
+    respelt = [(_spelt_as(ids, places[place]), place) for ids, place in pairs]
+    ids, found = max(respelt, key=lambda pair: len(places[pair[1]] & set(pair[0])), default=(pd.Series(), None))
     if len(places[found] & set(ids)) < 2:
         raise InputError(
             f"No column of {where} holds the matrix's sample ids, and samples are never matched by position. "
@@ -147,10 +154,12 @@ def _join(
     ids, place = _join_keys(matrix, sheet, sheet_where)
     sheet, symbols = sheet.set_axis(pd.Index(ids)).loc[ids.notna().to_numpy()], None
     if place is None:
-        numbers, text = numeric_columns(matrix.iloc[:, 1:], where)
-        if matrix.columns[0] in sheet.index:
+        is_sample = matrix.columns.isin(sheet.index)
+        names = matrix.iloc[:, is_sample.argmin()]
+        if is_sample.all() or (is_sample[0] and not np.isnan(parse_numbers(names.to_numpy())).any()):
             raise InputError(f"{where} has samples in columns, so its first column must name the features.")
-        features = numbers.T.set_axis(as_text(matrix.iloc[:, 0]).fillna(""), axis=1)
+        numbers, text = numeric_columns(matrix.loc[:, np.arange(len(is_sample)) != is_sample.argmin()], where)
+        features = numbers.T.set_axis(as_text(names).fillna(""), axis=1)
         named = text.loc[:, text.columns.str.contains("symbol|gene.?name|^gene$", case=False)]
         symbols = as_text(named.iloc[:, 0]) if named.shape[1] else None
     else:
@@ -244,6 +253,8 @@ def read_cohort(
         notes += batch_warning(as_classes(sheet[roles[2]])[keep], labels[keep])
     notes += giveaway_warning(features.loc[keep], labels[keep].to_numpy(str))
     names = _distinct(features.columns)
+    if len(odd := names[names.str.fullmatch(r"(unnamed|total|sum|mean|average)(#\d+)?", case=False)]):
+        notes.append(f"These features have no name, or that of a summary, and are used all the same: {_some(odd)}.")
     return Cohort(
         name=Path(where).name if "matrix" in inputs else "cohort",
         features=features.loc[keep].set_axis(names, axis=1),

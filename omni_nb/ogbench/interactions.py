@@ -38,6 +38,18 @@ class Interactions:
         edges = edges[["feature_x", "feature_y"]].set_axis(["first", "second"], axis=1)
         return edges[edges["first"] != edges["second"]].drop_duplicates(ignore_index=True).astype("category")
 
+    def best_match(self, *namings: pd.Series) -> pd.DataFrame:
+        """The edges under whichever naming of the features finds most. Finding none is an error."""
+        edges = max(map(self.among, namings), key=len)
+        if edges.empty:
+            raise InputError(
+                "No edge of the graph joins two features. "
+                f"Its edges look like {self.pairs.tail(1).to_numpy().tolist()}, "
+                f"and the features like {namings[0].dropna().head(2).tolist()}. "
+                "Put the two ends of each edge first, and use the same kind of name in both."
+            )
+        return edges
+
 # %% ../../nbs/ogbench/04_interactions.ipynb #read-edge-list
 def read_edge_list(path: Path) -> Interactions:
     """The pairs in the first two columns of a table."""
@@ -116,4 +128,4 @@ def read_graph(
         A folder in which to look for STRING before downloading it.
     """
     names = pd.Series(features if isinstance(features, Mapping | pd.Series) else {name: name for name in features})
-    return load_interactions(source, data_dir).among(names)
+    return load_interactions(source, data_dir).best_match(names)

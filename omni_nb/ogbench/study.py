@@ -32,13 +32,7 @@ def _graph_for(
     if isinstance(graph, str) and graph.lower() == "wgcna":
         return cohort, "wgcna"
     network, names = load_interactions(graph, data_dir), cohort.features.columns
-    edges = max((network.among(each) for each in (cohort.identifiers, names.to_series()) if each is not None), key=len)
-    if edges.empty:
-        raise InputError(
-            f"No edge of the graph joins two features of {cohort.name}. The graph has names such as "
-            f"{network.pairs.tail(1).to_numpy().ravel().tolist()}, and the "
-            f"matrix {list(names[:2])}. Use the same kind of name in both."
-        )
+    edges = network.best_match(*(each for each in (cohort.identifiers, names.to_series()) if each is not None))
     covered = (names.isin(edges["first"]) | names.isin(edges["second"])).mean()
     doubt = [
         f"Only {covered:.0%} of the features have an edge in the graph. Check that both use the same kind of name."

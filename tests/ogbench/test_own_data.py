@@ -91,6 +91,14 @@ def test_a_sheet_is_joined_by_id(table, tmp_path, transposed, numbered):
     assert cohort.labels.tolist() == table["status"][1:].tolist() and f"'{table.index[0]}'" in cohort.notes[0]
 
 
+def test_ids_in_another_case_and_names_in_the_last_column(table):
+    matrix = table.drop(columns="status").T.rename(columns=str.upper)
+    matrix.loc["Total"] = matrix.sum()
+    cohort = read_cohort(matrix.assign(gene=matrix.index).reset_index(drop=True), "status", table[["status"]][::-1])
+    assert cohort.labels.tolist() == table["status"].tolist() and cohort.features["g3"].tolist() == table["g3"].tolist()
+    assert "'Total'" in cohort.notes[-1]
+
+
 @pytest.mark.parametrize("header", ["", "Unnamed: 0", "Patient ID", "number"])
 def test_row_numbers_are_not_features(table, header):
     table = table.reset_index(drop=True)
@@ -143,6 +151,8 @@ def test_refusals(table, options, message):
 def test_edge_lists(text, tmp_path):
     (tmp_path / "edges").write_text(text)
     assert read_graph(tmp_path / "edges", ["g0", "g1", "g2"]).to_numpy().tolist() == [["g0", "g1"]]
+    with pytest.raises(InputError, match="No edge"):
+        read_graph(tmp_path / "edges", ["g1", "g2"])
 
 
 def test_real_probes_with_symbols_on_string(omics):
