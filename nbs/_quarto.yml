@@ -8,6 +8,9 @@ format:
     html-math-method: mathml
     toc: true
     css: styles.css
+    code-overflow: wrap
+    grid:
+      body-width: 1000px
 
 website:
   navbar:

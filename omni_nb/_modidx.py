@@ -170,6 +170,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                            'omni_nb.ogbench.baselines.XGBoostClassifier._fit_model': ( 'ogbench/baselines.html#xgboostclassifier._fit_model',
                                                                                                        'omni_nb/ogbench/baselines.py')},
             'omni_nb.ogbench.bench': { 'omni_nb.ogbench.bench.Workload': ('ogbench/bench.html#workload', 'omni_nb/ogbench/bench.py'),
+                                       'omni_nb.ogbench.bench._silence': ('ogbench/bench.html#_silence', 'omni_nb/ogbench/bench.py'),
                                        'omni_nb.ogbench.bench._turn': ('ogbench/bench.html#_turn', 'omni_nb/ogbench/bench.py'),
                                        'omni_nb.ogbench.bench.crossover': ('ogbench/bench.html#crossover', 'omni_nb/ogbench/bench.py'),
                                        'omni_nb.ogbench.bench.peak_megabytes': ( 'ogbench/bench.html#peak_megabytes',

@@ -10,7 +10,8 @@ __all__ = ['LAYERS', 'Workload', 'routes', 'random_edges', 'training_step', 'pea
 import os
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, product
@@ -97,10 +98,23 @@ def training_step(layer: str, route: str, edges: Tensor, size: Workload, seed: i
 
     return step
 
+# %% ../../nbs/ogbench/19_bench.ipynb #silence
+@contextmanager
+def _silence() -> Iterator[None]:
+    """The profiler logs from C++, straight to standard error."""
+    standard_error = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
+
 # %% ../../nbs/ogbench/19_bench.ipynb #peak-megabytes
 def peak_megabytes(step: Callable[[], float]) -> float:
     """The peak of the tensor memory that one step allocates."""
-    with torch.autograd.profiler.profile(profile_memory=True) as profile:
+    with _silence(), torch.autograd.profiler.profile(profile_memory=True) as profile:
         step()
     events = sorted(profile.kineto_results.events(), key=lambda event: event.start_ns())
     return max(accumulate(event.nbytes() for event in events if event.name() == "[memory]")) / 1e6
