@@ -6,7 +6,8 @@
 __all__ = ['LAYERS', 'Workload', 'routes', 'random_edges', 'training_step', 'peak_megabytes', 'race', 'crossover', 'speedups',
            'plot_steps', 'run']
 
-# %% ../../nbs/ogbench/19_bench.ipynb #imports
+# %% ../../nbs/ogbench/19_bench.ipynb #import-multiprocessing-import-os
+import multiprocessing
 import os
 import time
 import warnings
@@ -173,6 +174,7 @@ def speedups(steps: pd.DataFrame) -> pd.DataFrame:
         "vs_best_pyg": ms.drop(columns="shared").min(axis=1) / ms["shared"],
         "memory_vs_stock": megabytes["shared"] / megabytes["stock"],
         "stock_kernel_share": kernel["stock"],
+        "vs_stock_without_kernel": ms["stock"] * (1 - kernel["stock"]) / ms["shared"],
     }
     return pd.DataFrame(columns).reset_index()
 
@@ -196,7 +198,9 @@ def run(out: Path, seed: int, size: Workload | None = None) -> Report:
         "OgBench: a training step on a shared graph", vars(size) | {"seed": seed, "threads": torch.get_num_threads()}
     )
     cases = tqdm(list(product(LAYERS, (0.1, 0.012))), "ogbench", ncols=80)
-    steps = pd.concat([race(layer, density, size, seed) for layer, density in cases], ignore_index=True)
+    # A fresh process for each case, since the heap that one leaves behind changes what allocation costs the next.
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        steps = pd.concat([pool.apply(race, (*case, size, seed)) for case in cases], ignore_index=True)
     summary = speedups(steps)
     span = {name: "{:.1f} to {:.1f}".format(*summary[name].agg(["min", "max"])) for name in ("vs_stock", "vs_best_pyg")}
     finding = (
@@ -209,7 +213,15 @@ def run(out: Path, seed: int, size: Workload | None = None) -> Report:
         f"Much of stock PyG's time is memory allocation: the kernel, which maps fresh pages for its per-edge tensors, "
         f"took {allocation} of its processor time. With another allocator, or on a GPU, the ratios will differ.",
     ]
-    report.add(Section("speedups", "Against PyG", "Ratios of medians.", summary, plot_steps(steps, finding)))
+    report.add(
+        Section(
+            "speedups",
+            "Against PyG",
+            "Ratios of medians; the last makes stock PyG's allocation free.",
+            summary,
+            plot_steps(steps, finding),
+        )
+    )
     report.add(Section("steps", "Every route", "Forward, loss, backward and Adam.", steps, rows=len(steps)))
     report.add(Section("crossover", "Sparse or dense", "One product over the whole batch.", crossover(size, seed)))
     for row in summary.itertuples():  # timings are not verified, so they carry no tolerance

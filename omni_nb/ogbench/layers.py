@@ -36,13 +36,13 @@ class SharedLayer(nn.Module):
         self.training = conv.training
 
     def nodes_first(self, x: Tensor) -> Tensor:
-        """Map `[nodes, batch, features]`. A stack of layers that stays in this layout saves two copies a layer."""
+        """Map `[nodes, batch, features]`. `forward` returns a view in this layout, so the next layer copies nothing."""
         raise NotImplementedError
 
     def forward(self, x: Tensor) -> Tensor:
         if x.dim() != 3 or x.shape[1] != self.num_nodes:
             raise InputError(f"Expected [batch, {self.num_nodes}, features], got {list(x.shape)}.")
-        return self.nodes_first(x.transpose(0, 1).contiguous()).transpose(0, 1).contiguous()
+        return self.nodes_first(x.transpose(0, 1).contiguous()).transpose(0, 1)
 
 # %% ../../nbs/ogbench/07_layers.ipynb #source-to-target
 def _source_to_target(conv: MessagePassing, edge_index: Tensor) -> Tensor:
@@ -91,10 +91,10 @@ class SharedSAGE(SharedLayer):
         self.propagate = _aggregation(conv, edge_index, num_nodes)
 
     def nodes_first(self, x: Tensor) -> Tensor:
-        out = self.lin_l(self.propagate(self.lin(x).relu() if self.project else x))
+        out = self.lin_l(self.propagate(self.lin(x).relu() if self.project else x).flatten(0, 1))
         if self.root_weight:
-            out = out + self.lin_r(x)
-        return F.normalize(out, dim=-1) if self.normalize else out
+            out += self.lin_r(x.flatten(0, 1))
+        return (F.normalize(out, dim=-1) if self.normalize else out).unflatten(0, x.shape[:2])
 
 # %% ../../nbs/ogbench/07_layers.ipynb #sharedgin
 class SharedGIN(SharedLayer):
@@ -185,7 +185,7 @@ SHARED_LAYERS = {
     GATv2Conv: SharedGATv2,
 }
 
-# %% ../../nbs/ogbench/07_layers.ipynb #share-graph
+# %% ../../nbs/ogbench/07_layers.ipynb #share_graph
 def share_graph(conv: MessagePassing, edge_index: Tensor, num_nodes: int) -> SharedLayer:
     """Bind a PyG layer to the graph that all samples share.
 
@@ -201,7 +201,8 @@ def share_graph(conv: MessagePassing, edge_index: Tensor, num_nodes: int) -> Sha
     Returns
     -------
     SharedLayer
-        A module that maps `[batch, nodes, features]` to `[batch, nodes, outputs]`.
+        A module that maps `[batch, nodes, features]` to `[batch, nodes, outputs]`. The result is not contiguous:
+        flatten it with `reshape`, not `view`.
     """
     if type(conv) not in SHARED_LAYERS:
         raise unknown("layer", type(conv).__name__, [layer.__name__ for layer in SHARED_LAYERS])
