@@ -22,10 +22,13 @@ website:
     contents:
       - index.ipynb
       - 01_ogbench.ipynb
+      - 03_cliqueflowmer.ipynb
       - section: Manual
         contents: guide/*
       - section: OgBench chapters
         contents: ogbench/*
+      - section: CliqueFlowmer chapters
+        contents: cliqueflowmer/*
       - section: Core chapters
         contents: core/*
       - cli.ipynb

@@ -91,6 +91,7 @@ class Report:
     sections: list[Section] = field(default_factory=list)
     metrics: dict[str, float] = field(default_factory=dict)
     tolerances: dict[str, float] = field(default_factory=dict)
+    attachments: dict[str, bytes] = field(default_factory=dict)  # more files, by their path in the folder
     started: float = field(default_factory=time.monotonic)
 
     def add(self, section: Section) -> Chart | pd.DataFrame | None:
@@ -114,7 +115,7 @@ class Report:
         }
 
     def _files(self, latex: bool) -> dict[str, bytes]:
-        files, shown = {}, []
+        files, shown = dict(self.attachments), []
         for section in self.sections:
             image = table = ""
             if section.figure is not None:
@@ -136,7 +137,7 @@ class Report:
         """Write the folder `out`. With `latex`, add LaTeX tables and PDF figures."""
         with publishing(Path(out)) as folder:
             for name, content in self._files(latex).items():
-                (folder / name).parent.mkdir(exist_ok=True)
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
             write_json(folder / "results.json", self.results())
             manifest = {
