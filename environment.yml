@@ -12,6 +12,9 @@ dependencies:
   - pytorch_geometric>=2.7
   - xgboost>=3  # macOS needs this build; on Linux, pip puts xgboost-cpu in its place
   - libxgboost=*=cpu*
+  - ase
+  - pymatgen
+  - safetensors
   - huggingface_hub>=1
   - ipykernel>=7
   - ipywidgets>=8

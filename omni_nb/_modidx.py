@@ -162,6 +162,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                           'omni_nb/cliqueflowmer/crystals.py'),
                                                 'omni_nb.cliqueflowmer.crystals.formula': ( 'cliqueflowmer/crystals.html#formula',
                                                                                             'omni_nb/cliqueflowmer/crystals.py'),
+                                                'omni_nb.cliqueflowmer.crystals.quietly': ( 'cliqueflowmer/crystals.html#quietly',
+                                                                                            'omni_nb/cliqueflowmer/crystals.py'),
                                                 'omni_nb.cliqueflowmer.crystals.to_structure': ( 'cliqueflowmer/crystals.html#to_structure',
                                                                                                  'omni_nb/cliqueflowmer/crystals.py')},
             'omni_nb.cliqueflowmer.datasets': { 'omni_nb.cliqueflowmer.datasets.Dataset': ( 'cliqueflowmer/datasets.html#dataset',

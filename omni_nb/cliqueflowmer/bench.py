@@ -76,13 +76,13 @@ def oracle_milliseconds(crystals: Sequence[Atoms]) -> dict[str, float]:
     return times
 
 # %% ../../nbs/cliqueflowmer/26_bench.ipynb #run
-def run(out: Path, seed: int, count: int = 60, paper_steps: int = 1000) -> Report:
+def run(out: Path, seed: int, count: int = 60, paper_steps: int = 1000, starts: int = 1000) -> Report:
     """Time decoding, the search and the oracle on one thread, and write the report."""
     report = Report("CliqueFlowmer: decoding, search and oracle", {"crystals": count, "seed": seed, "threads": 1})
     checkpoint = load_checkpoint()
     crystals = prototypes(checkpoint, seed)[:count]
     ways = on_one_thread(race, checkpoint.network, crystals, paper_steps, seed)
-    search = on_one_thread(timed, descend, checkpoint.cost, checkpoint.starts, Search())[1]
+    search = on_one_thread(timed, descend, checkpoint.cost, checkpoint.starts[:starts], Search())[1]
     oracle = on_one_thread(oracle_milliseconds, crystals[:30])
     (_, one, default), (theirs, match_one, match_default) = ways["speedup"], ways["match"]
     finding = f"Decoding is {default:.0f} times as fast as the paper's way, or {one:.0f} times with one draft"
@@ -90,7 +90,7 @@ def run(out: Path, seed: int, count: int = 60, paper_steps: int = 1000) -> Repor
         f"{finding}. Of {len(crystals)} prototype crystals, {ways['same_atoms'].min():.0%} get the same atoms. The "
         "paper's way "
         f"matches {theirs:.0%} of the structures, one draft {match_one:.0%}, and the default {match_default:.0%}.",
-        f"The search takes {search:.0f} seconds for {len(checkpoint.starts):,} starts. A relaxation step takes "
+        f"The search takes {search:.0f} seconds for {starts:,} starts. A relaxation step takes "
         f"{oracle['ours']:.0f} ms, against {oracle['stock']:.0f} ms with CHGNet's own calculator.",
     ]
     with chart(finding, 2.4) as (figure, axes):

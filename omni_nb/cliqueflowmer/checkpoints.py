@@ -97,7 +97,7 @@ def parse_checkpoint(files: dict[str, bytes], where: str, device: torch.device |
         network.load_state_dict(
             {name.removeprefix("network/"): value for name, value in tensors.items() if "/" in name}
         )
-        rest = {name: header[name] for name in DESCRIBED} | {name: tensors[name] for name in KEPT}
+        rest = {name: (tensors if name in KEPT else header)[name] for name in DESCRIBED + KEPT}
         return Checkpoint(network.requires_grad_(False), **rest)
     except InputError:
         raise

@@ -116,7 +116,7 @@ def _read_energies(source: Mapping[str, float] | str | Path) -> dict[str, float]
     if isinstance(source, Mapping):
         symbols, cells = list(source), np.array(list(source.values()), dtype=object)
     else:
-        table = read_table(source)
+        table = read_table(source, missing=[""])  # Na is sodium
         symbols, cells = (
             table[find_column(table.columns, name, str(source))].to_numpy() for name in ("element", "energy_per_atom")
         )
@@ -126,6 +126,8 @@ def _read_energies(source: Mapping[str, float] | str | Path) -> dict[str, float]
         if len(element_numbers([name])) != 1 or name in energies or not np.isfinite(energy):
             raise InputError(f"The elemental energies need one row, with a finite number, for {symbol!r}.")
         energies[name] = float(energy)
+    if not energies:
+        raise InputError("The elemental energies are empty. Give a row for each element.")
     return energies
 
 # %% ../../nbs/cliqueflowmer/21_evaluation.ipynb #evaluate

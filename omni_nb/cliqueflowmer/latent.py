@@ -55,7 +55,7 @@ class CliqueMLP(nn.Module):
         self.index = nn.Parameter(torch.randn(shape.cliques, widths[0]) / 2)
 
     def forward(self, latents: Tensor) -> Tensor:
-        return self.rest(F.gelu(self.lift(chain(latents, self.shape)) + self.index))
+        return self.rest(F.gelu(self.lift(chain(latents, self.shape).contiguous()) + self.index))
 
 # %% ../../nbs/cliqueflowmer/05_latent.ipynb #predictor
 class Predictor(CliqueMLP):

@@ -9,7 +9,6 @@ __all__ = ['Chgnet', 'composition_shares', 'fit_references', 'band_gap']
 import contextlib
 import io
 import json
-import warnings
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -22,7 +21,7 @@ from ase.calculators.calculator import Calculator, all_changes
 from ase.data import chemical_symbols
 from ase.stress import full_3x3_to_voigt_6_stress
 
-from .crystals import to_structure
+from .crystals import quietly, to_structure
 
 # %% ../../nbs/cliqueflowmer/16_oracle.ipynb #chgnet
 @cache
@@ -48,10 +47,11 @@ class Chgnet(Calculator):
         if atoms.numbers.max() > 94:
             raise ValueError("an element beyond plutonium, which CHGNet does not know")
         model = _chgnet()
-        graph = model.graph_converter(to_structure(atoms))
+        with quietly():
+            graph = model.graph_converter(to_structure(atoms))
         if not graph.atom_graph.numel() or len(graph.atom_graph[:, 0].unique()) < len(atoms):
             raise ValueError("an isolated atom, with no neighbour within 6 Å")
-        with warnings.catch_warnings(action="ignore"):  # CHGNet's own use of torch.tensor
+        with quietly():
             batch = BatchedGraph.from_graphs(
                 [graph], model.bond_basis_expansion, model.angle_basis_expansion, compute_stress=True
             )

@@ -74,7 +74,7 @@ def _block_crystal(block: gemmi.cif.Block) -> Atoms:
 def read_cif(text: str, name: str, row: dict[str, Any] | None = None) -> Iterator[Entry]:
     """An entry for each block of a CIF that describes a structure."""
     try:
-        document = gemmi.cif.read_string(re.sub(r"\r\n?", "\n", text), check_level=0)
+        document = gemmi.cif.read_string(re.sub(r"\r\n?", "\n", text).replace("\xa0", " "), check_level=0)
     except (ValueError, RuntimeError) as error:
         yield Entry(name, None, f"not a readable CIF ({error})", row or {})
         return
@@ -102,6 +102,7 @@ def _table_entries(table: pd.DataFrame, where: str, folder: Path) -> Iterator[En
     folded = [str(column).casefold() for column in table.columns]
     kind = next((name for name in ("cif", "structure", "file") if name in folded), "cif")
     column = find_column(table.columns, kind, where)
+    folders = [folder, folder.resolve().parent] if folder.resolve().name == "tables" else [folder]
     for number, row in zip(table.index, table.to_dict("records"), strict=True):
         name, cell = f"{where}, row {number}", row.pop(column)
         if isinstance(cell, Atoms | IStructure):
@@ -110,8 +111,8 @@ def _table_entries(table: pd.DataFrame, where: str, folder: Path) -> Iterator[En
             found = [Entry(name, None, "no structure")]
         elif kind != "file":
             found = list(read_cif(cell, name))
-        elif (folder / cell).is_file():
-            found = list(_structure_file(folder / cell, cell))
+        elif path := next((each / cell for each in folders if (each / cell).is_file()), None):
+            found = list(_structure_file(path, cell))
         else:
             found = [Entry(name, None, f"no file {cell}")]
         yield from (Entry(entry.name, entry.crystal, entry.problem, row) for entry in found)
@@ -189,7 +190,9 @@ def read_structures(sources: Source | Iterable[Source]) -> list[Entry]:
     """Every structure in `sources`, in order. It is an error if none of them can be read."""
     entries = [entry for number, source in enumerate(as_sources(sources), 1) for entry in _entries(source, number)]
     if all(entry.crystal is None for entry in entries):
-        raise InputError(f"No structure could be read. {problems(entries) or 'Name at least one.'}")
+        raise InputError(
+            f"No structure could be read. {problems(entries) or 'Name at least one, or a table that has rows.'}"
+        )
     return entries
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #problems

@@ -53,7 +53,7 @@ def descend(objective: Objective, starts: Tensor, how: Search, seed: int = 0, st
     latents, generator = starts.clone().requires_grad_(), torch.Generator().manual_seed(seed)
     optimiser = torch.optim.AdamW([latents], how.strength / how.steps, weight_decay=how.decay)
     path = [starts]
-    chunk = 32 if starts.is_cpu else 4096  # small enough for a processor's cache
+    chunk = 16 if starts.is_cpu else 4096  # small enough for a processor's cache
     for step in range(1, how.steps + 1):
         if how.gradient == "es":
             parts = latents.detach().split(chunk)

@@ -20,7 +20,7 @@ from pymatgen.analysis.phase_diagram import PDEntry, PhaseDiagram
 from pymatgen.core import Composition
 from pymatgen.core.structure_matcher import StructureMatcher
 
-from .crystals import fault, formula, to_structure
+from .crystals import fault, formula, quietly, to_structure
 from .datasets import SUBSET, mp20_table, target_values
 from .readers import Source, input_records, problems, read_structures
 from ..core.downloads import Variant, obtain
@@ -34,7 +34,8 @@ def matches(first: Atoms, second: Atoms) -> bool:
     """Whether two crystals are the same structure, at the default tolerances of pymatgen's matcher."""
     if formula(first.numbers) != formula(second.numbers) or fault(first) or fault(second):
         return False
-    return bool(StructureMatcher().fit(to_structure(first), to_structure(second)))
+    with quietly():
+        return bool(StructureMatcher().fit(to_structure(first), to_structure(second)))
 
 # %% ../../nbs/cliqueflowmer/18_stability.ipynb #first_of_kind
 def first_of_kind(crystals: Sequence[Atoms | None]) -> list[bool]:
@@ -80,7 +81,8 @@ class Reference:
             raise ValueError(f"{', '.join(sorted(missing))}, which the reference lacks")
         if len(system) > 9:
             raise ValueError("more than 9 elements, too many for a hull")
-        return float(self._diagram(system).get_hull_energy_per_atom(Composition(formula(crystal.numbers))))
+        with quietly():
+            return float(self._diagram(system).get_hull_energy_per_atom(Composition(formula(crystal.numbers))))
 
     def is_novel(self, crystal: Atoms) -> bool:
         """Whether the crystal matches no known structure."""
@@ -128,4 +130,5 @@ def load_reference(source: Source, data_dir: str | Path | None = None) -> Refere
         for entry, energy in zip(entries, energies, strict=True)
         if entry.crystal
     ]
-    return Reference([*known, *bare], inputs)
+    with quietly():
+        return Reference([*known, *bare], inputs)

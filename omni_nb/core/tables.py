@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MISSING', 'read_table', 'find_column', 'parse_numbers', 'numeric_columns']
 
-# %% ../../nbs/core/01_tables.ipynb #imports
+# %% ../../nbs/core/01_tables.ipynb #import-codecs-import-csv
 import codecs
 import csv
 import gzip
@@ -13,7 +13,7 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import islice
 from pathlib import Path
 
@@ -77,7 +77,7 @@ def _has_number(row: list[str]) -> bool:
     return any(re.fullmatch(r"[+-]?[\d.,]+|NA", cell.strip()) for cell in row)
 
 # %% ../../nbs/core/01_tables.ipynb #frame
-def _frame(lines: list[list[str]], path: Path) -> pd.DataFrame:
+def _frame(lines: list[list[str]], path: Path, missing: Container[str]) -> pd.DataFrame:
     rows = {number: row for number, row in enumerate(lines, start=1) if any(cell.strip() for cell in row)}
     filled = {number: sum(bool(cell.strip()) for cell in row) for number, row in islice(rows.items(), 200)}
     if not rows:
@@ -101,25 +101,25 @@ def _frame(lines: list[list[str]], path: Path) -> pd.DataFrame:
             raise InputError(
                 f"{path}, row {number}: {len(row)} cells, but the header has {len(header)}. Mend or remove that row."
             )
-    cells = [[None if (cell := text.strip()).lower() in MISSING else cell for text in row] for row in body.values()]
+    cells = [[None if (cell := text.strip()).lower() in missing else cell for text in row] for row in body.values()]
     table = pd.DataFrame(
         np.array(cells, dtype=object).reshape(len(body), len(header)), index=list(body), columns=header, dtype=object
     )
     return table.loc[:, (table.columns != "") | table.notna().any().to_numpy()]
 
-# %% ../../nbs/core/01_tables.ipynb #read-table
-def read_table(path: str | Path) -> pd.DataFrame:
+# %% ../../nbs/core/01_tables.ipynb #read_table
+def read_table(path: str | Path, missing: Container[str] = MISSING) -> pd.DataFrame:
     """A table, indexed by the file's row numbers. Cells are text or None, except that Parquet keeps its types."""
     path = Path(path)
     data = _read_bytes(path)
     if not data.startswith((b"PAR1", b"PK\x03\x04")):
-        return _frame(_split(_decode(data, path), path), path)
+        return _frame(_split(_decode(data, path), path), path, missing)
     try:
         content = pd.read_parquet(io.BytesIO(data)) if data.startswith(b"PAR1") else _sheet_rows(data)
     except Exception as error:  # the two libraries raise errors of a dozen types
         raise InputError(f"{path} looks like Parquet or .xlsx but cannot be opened ({error}). Save it again.") from None
     if isinstance(content, list):
-        return _frame(content, path)
+        return _frame(content, path, missing)
     if content.index.name is not None or not pd.api.types.is_integer_dtype(content.index):
         content = content.reset_index(names=content.index.name or "", allow_duplicates=True)
     return content.rename(columns=str).set_axis(range(1, len(content) + 1))
