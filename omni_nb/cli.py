@@ -242,7 +242,7 @@ def optimize(
     strength: Annotated[float, Option(help="How far to search. Below 1, most crystals keep their formula.")] = 4.0,
     steps: Annotated[int, Option(help="Steps of the search.")] = 100,
     decay: Annotated[float, Option(help="The pull towards ordinary crystals.")] = 0.4,
-    shortlist: Annotated[int, Option(help="Latents to decode for each crystal kept; 1 is the paper's filter.")] = 3,
+    shortlist: Annotated[int, Option(help="Latents to decode for each crystal kept; 0 is the paper's filter.")] = 3,
     flow_steps: Annotated[int, Option(help="Euler steps of the geometry decoder.")] = 12,
     guidance: Annotated[float, Option(help="How strongly the geometry follows the latent.")] = 1.0,
     drafts: Annotated[int, Option(help="Geometries to draw for each latent.")] = 4,

@@ -23,11 +23,11 @@ from tqdm import tqdm
 from .arms import prototypes
 from .beam import beam_search, plain_beam_search
 from .checkpoints import load_checkpoint
+from .crystals import matches
 from .decoding import Decoding, best_drafts, encode
 from .network import Network
 from .oracle import Chgnet
 from .search import Search, descend
-from .stability import matches
 from ..core.parallel import on_one_thread
 from ..core.report import Report, Section
 from ..core.style import chart

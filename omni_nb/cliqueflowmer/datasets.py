@@ -60,6 +60,8 @@ def for_model(entry: Entry, max_atoms: int) -> Entry:
     if entry.problem or entry.crystal is None:
         return entry
     crystal = canonical(entry.crystal)
+    if len(crystal) > max_atoms:  # rounded coordinates can hide a repeat
+        crystal = canonical(entry.crystal, tolerance=0.05)
     too_many = f"too many atoms ({len(crystal)} in its primitive cell, and the model takes {max_atoms})"
     return replace(entry, crystal=crystal, problem=too_many if len(crystal) > max_atoms else "")
 

@@ -43,7 +43,7 @@ def propose(
 ) -> pd.DataFrame:
     """Up to `keep` valid crystals, best first, with the row of `latents` that each came from as `start`."""
     network, parts = checkpoint.network, []
-    for rows in checkpoint.cost(latents).argsort(stable=True).split(keep * shortlist):
+    for rows in checkpoint.cost(latents).argsort(stable=True).split(keep * max(shortlist, 1)):
         crystals = decode(network, latents[rows], how, seed, chemistry)
         columns = {
             "start": rows,
@@ -54,7 +54,7 @@ def propose(
         parts.append(
             part.assign(crystal=as_column(crystals), formula=[formula(each.numbers) for each in crystals]).dropna()
         )
-        if sum(map(len, parts)) >= keep:
+        if not shortlist or sum(map(len, parts)) >= keep:
             break
     ranked = pd.concat(parts).sort_values(
         "predicted", ascending=not checkpoint.maximise, kind="stable", ignore_index=True

@@ -16,12 +16,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import ase.io
-import gemmi
-import numpy as np
 import pandas as pd
 from ase import Atoms
 from pymatgen.core import IStructure
 
+from .cif import block_crystal, structure_blocks
 from .crystals import fault
 from ..core.errors import InputError
 from ..core.provenance import file_record
@@ -44,49 +43,20 @@ def _checked(name: str, crystal: Atoms, row: dict[str, Any] | None = None) -> En
         return Entry(name, None, "an atom that is not a chemical element", row or {})
     return Entry(name, plain, fault(plain) if crystal.cell.any() else "no cell", row or {})
 
-# %% ../../nbs/cliqueflowmer/01_readers.ipynb #block_crystal
-def _block_crystal(block: gemmi.cif.Block) -> Atoms:
-    sides = [f"_cell_length_{axis}" for axis in "abc"] + [f"_cell_angle_{name}" for name in ("alpha", "beta", "gamma")]
-    cell = [gemmi.cif.as_number(block.find_value(tag) or "?") for tag in sides]
-    cosines = np.cos(np.radians(cell[3:]))
-    if not (min(cell) > 0 and np.isfinite(cell).all() and 1 - cosines @ cosines + 2 * cosines.prod() > 1e-9):
-        raise ValueError("no usable cell")
-    if not block.find_values("_atom_site_label"):  # gemmi finds the sites by their labels
-        symbols = block.find_values("_atom_site_type_symbol")
-        if (loop := symbols.get_loop()) is not None:
-            loop.add_columns(["_atom_site_label"], "site")
-    small = gemmi.make_small_structure_from_block(block)
-    if not small.sites:
-        raise ValueError("no atoms")
-    for axis in "xyz":
-        values = [gemmi.cif.as_number(value) for value in block.find_values(f"_atom_site_fract_{axis}")]
-        if len(values) != len(small.sites) or not np.isfinite(values).all():
-            raise ValueError(f"a missing fractional {axis} coordinate")
-    if any(abs(site.occ - 1) > 0.01 for site in small.sites):
-        raise ValueError("partial occupancy")
-    if small.spacegroup is None and not small.symops and (small.spacegroup_hm or small.spacegroup_number > 1):
-        raise ValueError("a space group that is not recognised, and no symmetry operations")
-    sites = small.get_all_unit_cell_sites()
-    positions = [site.fract.tolist() for site in sites]
-    return Atoms([site.element.atomic_number for site in sites], scaled_positions=positions, cell=cell, pbc=True)
-
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #read_cif
 def read_cif(text: str, name: str, row: dict[str, Any] | None = None) -> Iterator[Entry]:
     """An entry for each block of a CIF that describes a structure."""
     try:
-        document = gemmi.cif.read_string(re.sub(r"\r\n?", "\n", text).replace("\xa0", " "), check_level=0)
+        blocks = structure_blocks(text)
     except (ValueError, RuntimeError) as error:
         yield Entry(name, None, f"not a readable CIF ({error})", row or {})
         return
-    blocks = [
-        block for block in document if block.find_value("_cell_length_a") or block.find_values("_atom_site_fract_x")
-    ]
     if not blocks:
         yield Entry(name, None, "no structure in the CIF", row or {})
     for block in blocks:
         label = f"{name}:{block.name}" if len(blocks) > 1 else name
         try:
-            yield _checked(label, _block_crystal(block), row)
+            yield _checked(label, block_crystal(block), row)
         except (ValueError, RuntimeError) as error:
             yield Entry(label, None, str(error), row or {})
 
@@ -132,6 +102,12 @@ def _format(path: Path) -> str | None:
     is_table = name.endswith((".csv", ".tsv", ".parquet", ".xlsx"))
     return by_suffix.get(Path(name).suffix) or ("vasp" if re.search("poscar|contcar", name) and not is_table else None)
 
+# %% ../../nbs/cliqueflowmer/01_readers.ipynb #names_elements
+def _names_elements(poscar: str, crystal: Atoms) -> bool:
+    """An old POSCAR has no line of symbols, and ASE guesses them from its title. We accept a title of nothing else."""
+    lines = poscar.splitlines()
+    return not lines[5].split()[0].isdigit() or lines[0].split() == list(dict.fromkeys(crystal.symbols))
+
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #structure_file
 def _structure_file(path: Path, name: str) -> Iterator[Entry]:
     try:
@@ -152,7 +128,13 @@ def _structure_file(path: Path, name: str) -> Iterator[Entry]:
     if not frames:
         yield Entry(name, None, "no structure in the file")
     for number, frame in enumerate(frames, start=1):
-        yield _checked(f"{name}:{number}" if len(frames) > 1 else name, frame)
+        label = f"{name}:{number}" if len(frames) > 1 else name
+        if kind == "vasp" and not _names_elements(text, frame):
+            yield Entry(label, None, "no line of element symbols above its counts")
+        elif frame.cell.any() and not frame.pbc.all():
+            yield Entry(label, None, "not periodic in all three directions")
+        else:
+            yield _checked(label, frame)
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #source-typealias-str-path
 Source: TypeAlias = str | Path | Atoms | IStructure | pd.DataFrame | Entry

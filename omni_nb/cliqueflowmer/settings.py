@@ -60,7 +60,7 @@ class Recipe:
     batches_per_step: int = 2
     learning_rate: float = 2e-3  # AdamW's
     muon_rate: float = 4e-3  # for the transformers' matrices; 0 leaves them to AdamW
-    weight_decay: float = 0.1
+    weight_decay: float = 0.1  # Muon's; AdamW's is 0.01, as in the paper
     rate_warmup: float = 0.005
     decay_from: float = 0.15  # the rates fall in a line from here,
     final_rate: float = 0.0  # to this share of their peak
@@ -114,7 +114,6 @@ PRESETS = {
             batches_per_step=8,
             learning_rate=1.4e-4,
             muon_rate=0.0,
-            weight_decay=0.01,
             rate_warmup=1 / 700,
             decay_from=1 / 700,
             final_rate=0.3,

@@ -72,15 +72,18 @@ def optimize(
     names = [entry.name for entry in entries if not entry.problem] or [f"held-out {n + 1}" for n in range(len(origins))]
     starts = len(origins) if starts is None else starts
     keep = min(starts, max(10, starts // 10)) if keep is None else keep
-    if not 1 <= keep <= starts or shortlist < 1:
+    if min(starts, keep) < 1 or shortlist < 0:
         raise InputError(
-            f"keep must be from 1 to the number of starts, {starts}, and shortlist at least 1; got {keep} and "
-            f"{shortlist}."
+            f"starts and keep must be at least 1, and shortlist 0 or more; got {starts}, {keep} and {shortlist}."
+        )
+    if keep > starts:
+        raise InputError(
+            f"keep must be at most starts, since each search gives one crystal. Raise starts from {starts} to {keep}."
         )
 
     if progress:
         print(
-            f"Searching from {starts:,} starts, then decoding the best {min(starts, keep * shortlist):,}.",
+            f"Searching from {starts:,} starts, then decoding the best {min(starts, keep * max(shortlist, 1)):,}.",
             file=sys.stderr,
         )
     path = descend(checkpoint.cost, origins[torch.arange(starts) % len(origins)], search, seed)

@@ -20,7 +20,7 @@ from ase import Atoms
 
 import omni_nb
 from .checkpoints import Checkpoint, halved
-from .crystals import digest
+from .crystals import digest, matches
 from .datasets import CREDIT, Dataset, load_dataset
 from .decoding import Decoding, decode, encode
 from .fitting import Group, fit, grouped
@@ -29,7 +29,6 @@ from .network import Network
 from .oracle import fit_references
 from .readers import Source, problems
 from .settings import Architecture, Recipe, configure
-from .stability import matches
 from ..core.devices import usable_device
 from ..core.downloads import cache_folder
 from ..core.errors import InputError

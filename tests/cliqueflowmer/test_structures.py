@@ -17,10 +17,10 @@ from pymatgen.io.cif import CifWriter
 from omni_nb import InputError
 from omni_nb.cliqueflowmer import datasets
 from omni_nb.cliqueflowmer.arms import prototypes
-from omni_nb.cliqueflowmer.crystals import canonical, fault, to_structure
+from omni_nb.cliqueflowmer.crystals import canonical, fault, matches, to_structure
 from omni_nb.cliqueflowmer.geometry import distances, stack, unstack
 from omni_nb.cliqueflowmer.readers import read_cif, read_structures, to_cif
-from omni_nb.cliqueflowmer.stability import load_reference, matches
+from omni_nb.cliqueflowmer.stability import load_reference
 from omni_nb.core.downloads import Variant
 from omni_nb.core.provenance import sha256
 
@@ -52,6 +52,56 @@ def test_symmetry_reduced_cifs_read_as_pymatgen_wrote_them(library):
     for crystal in library:
         (entry,) = read_cif(str(CifWriter(to_structure(crystal), symprec=0.01)), "reduced")
         assert matches(entry.crystal, crystal)
+
+
+def named_cif(symmetry, sites, cell=(5.6, 5.6, 5.6, 90, 90, 90)):
+    tags = [f"_cell_length_{axis}" for axis in "abc"] + [f"_cell_angle_{name}" for name in ("alpha", "beta", "gamma")]
+    loop = "loop_ _atom_site_label _atom_site_fract_x _atom_site_fract_y _atom_site_fract_z"
+    return "\n".join(
+        ["data_x", *(f"{tag} {value}" for tag, value in zip(tags, cell, strict=True)), symmetry, loop, sites]
+    )
+
+
+NAME, SALT_SITES = "_symmetry_space_group_name_H-M", "Na1 0 0 0 Cl1 .5 .5 .5"
+
+
+@pytest.mark.parametrize(
+    "symmetry, sites, expected",
+    [
+        ("_space_group_IT_number 225", SALT_SITES, "Cl4Na4"),
+        ("_space_group_name_H-M_full 'F 4/m -3 2/m'", SALT_SITES, "Cl4Na4"),
+        ("_space_group.name_H-M_alt Fm-3m", SALT_SITES, "Cl4Na4"),
+        ("_space_group_name_Hall '-F 4 2 3'", SALT_SITES, "Cl4Na4"),
+        (f"{NAME} Fm-3m _symmetry_equiv_pos_as_xyz x,y,z", SALT_SITES, "unclear symmetry"),
+        (f"{NAME} 'Q 9'", SALT_SITES, "unknown"),
+        (f"{NAME} 'P 6/m m m'", SALT_SITES, "does not fit"),
+        (f"{NAME} 'F d -3 m'", "Si1 0 0 0", "unclear symmetry"),
+        (f"{NAME} 'F d -3 m' _chemical_formula_sum Si _cell_formula_units_Z 8", "Si1 0 0 0", "Si8"),
+        (f"{NAME} 'F d -3 m S'", "Si1 0 0 0", "Si8"),
+        (f"{NAME} 'F d -3 m Z'", "Si1 .125 .125 .125", "Si8"),
+        (f"{NAME} 'F d -3 m :2'", "Si1 .125 .125 .125", "Si8"),
+        ("", "OW1 0 0 0 Oa .5 .5 .5 D1 .2 0 0", "HO2"),
+        ("", "Mg1 0 0 0 HO1 .5 .5 .5", "'HO1' whose element is unclear"),
+    ],
+)
+def test_a_cif_without_operations_is_read_rightly_or_refused(symmetry, sites, expected):
+    (entry,) = read_cif(named_cif(symmetry, sites), "x")
+    assert expected in entry.problem if entry.problem else entry.crystal.get_chemical_formula() == expected
+
+
+def test_rounded_coordinates_still_give_the_primitive_cell():
+    rounded = ZINCITE.repeat((3, 3, 1))
+    rounded.set_scaled_positions(rounded.get_scaled_positions().round(3))
+    assert len(datasets.for_model(*read_structures(rounded), max_atoms=20).crystal) == 4
+
+
+def test_guessed_elements_and_molecules_are_refused(tmp_path):
+    for title in ("B1 NaCl", "Na Cl"):
+        (tmp_path / f"{title}.vasp").write_text(f"{title}\n1\n4 0 0\n0 4 0\n0 0 4\n1 1\nDirect\n0 0 0\n.5 .5 .5\n")
+    ase.io.write(tmp_path / "molecule.xyz", Atoms("H2", [[0, 0, 0], [0, 0, 0.74]], cell=[5, 5, 5]))
+    guessed, named, molecule = read_structures(tmp_path)
+    assert "element symbols" in guessed.problem and "not periodic" in molecule.problem
+    assert named.crystal.get_chemical_symbols() == ["Na", "Cl"]
 
 
 def test_our_cifs_read_in_pymatgen_and_ase(library):
