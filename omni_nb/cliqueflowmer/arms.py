@@ -21,8 +21,9 @@ from pymatgen.core import Structure
 from torch import Tensor
 
 from .baselines import Screen, substitute
+from .beam import Chemistry
 from .checkpoints import Checkpoint
-from .crystals import as_column, canonical
+from .crystals import as_column
 from .datasets import Dataset
 from .decoding import Decoding, decode, encode
 from .model import encodable, usable
@@ -70,7 +71,9 @@ def decoded(checkpoint: Checkpoint, latents: Tensor, design: Design, best: bool 
 # %% ../../nbs/cliqueflowmer/25_arms.ipynb #proposed
 def proposed(checkpoint: Checkpoint, latents: Tensor, design: Design) -> pd.DataFrame:
     """What `optimize` would keep of these latents."""
-    table = propose(checkpoint, latents, design.size, design.decoding, design.shortlist, design.seed)
+    table = propose(
+        checkpoint, latents, design.size, design.decoding, design.shortlist, design.seed, Chemistry(balanced=True)
+    )
     return table[["crystal", "predicted", "start"]]
 
 # %% ../../nbs/cliqueflowmer/25_arms.ipynb #unoptimised
@@ -128,20 +131,16 @@ def unchanged(checkpoint: Checkpoint, dataset: Dataset, starts: Sequence[Atoms],
     }
 
 # %% ../../nbs/cliqueflowmer/25_arms.ipynb #substituted
-def substituted(
-    checkpoint: Checkpoint, dataset: Dataset, starts: Sequence[Atoms], design: Design, candidates: int
-) -> dict[str, Any]:
-    """Element substitution, alone and ranked again by our predictor, and XGBoost's error on the test crystals."""
+def substituted(dataset: Dataset, starts: Sequence[Atoms], design: Design, candidates: int) -> dict[str, Any]:
+    """Element substitution, plain and with balanced charges, and XGBoost's error on the test crystals."""
     screen = Screen.fit(dataset.crystals("train"), dataset.part("train")["target"].to_numpy(), design.seed)
-    crystals, screened = substitute(screen, starts, candidates, design.size * design.shortlist, design.seed)
-    ours = checkpoint.network.predict(encode(checkpoint.network, [canonical(each) for each in crystals])).cpu().numpy()
-    best = ours.argsort(kind="stable")[: design.size]
-    errors = screen.predict(composition_shares(dataset.crystals("test"))) - dataset.part("test")["target"]
-    return {
-        "Substitution": arm(crystals[: design.size], screened[: design.size], -1),
-        "Substitution, our predictor": arm([crystals[row] for row in best], ours[best], -1),
-        "xgboost_errors": errors.abs(),
+    names = {"Substitution": False, "Substitution, balanced": True}
+    arms = {
+        name: arm(*substitute(screen, starts, candidates, design.size, design.seed, rule), -1)
+        for name, rule in names.items()
     }
+    errors = screen.predict(composition_shares(dataset.crystals("test"))) - dataset.part("test")["target"]
+    return arms | {"xgboost_errors": errors.abs()}
 
 # %% ../../nbs/cliqueflowmer/25_arms.ipynb #gap_task
 def gap_task(dataset: Dataset) -> Dataset:

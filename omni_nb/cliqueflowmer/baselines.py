@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import torch
 from ase import Atoms
 from xgboost import XGBRegressor
 
 from .blocks import periodic_table
 from .crystals import formula
 from .oracle import composition_shares
+from .priors import charge_table, is_balanced
 
 # %% ../../nbs/cliqueflowmer/22_baselines.ipynb #composition_features
 def composition_features(shares: np.ndarray) -> np.ndarray:
@@ -57,9 +59,12 @@ class Screen:
 
 # %% ../../nbs/cliqueflowmer/22_baselines.ipynb #substitute
 def substitute(
-    screen: Screen, starts: Sequence[Atoms], candidates: int, keep: int, seed: int = 0
+    screen: Screen, starts: Sequence[Atoms], candidates: int, keep: int, seed: int = 0, balanced: bool = False
 ) -> tuple[list[Atoms], list[float]]:
-    """The `keep` lowest-predicted distinct formulas among random one-element swaps, and their predictions."""
+    """The `keep` lowest-predicted distinct formulas among random one-element swaps, and their predictions.
+
+    With `balanced`, those whose charges balance come first.
+    """
     before = composition_shares(starts)
     swaps = np.array(
         [(start, old, new) for start, old in np.argwhere(before) for new in screen.elements if not before[start, new]]
@@ -68,7 +73,8 @@ def substitute(
     after, rows = before[swaps[:, 0]], np.arange(len(swaps))
     after[rows, swaps[:, 2]], after[rows, swaps[:, 1]] = after[rows, swaps[:, 1]], 0
     predicted, best = screen.predict(after), dict[str, tuple[Atoms, float]]()
-    for row in predicted.argsort(kind="stable"):
+    passed = is_balanced(torch.from_numpy(after).float() @ charge_table()[:119]).numpy() | (not balanced)
+    for row in np.lexsort((predicted, ~passed)):
         start, old, new = swaps[row]
         crystal = starts[start].copy()
         crystal.numbers[crystal.numbers == old] = new

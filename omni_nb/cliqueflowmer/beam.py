@@ -7,7 +7,7 @@ __all__ = ['Chemistry', 'permitted', 'beam_search', 'plain_beam_search']
 
 # %% ../../nbs/cliqueflowmer/11_beam.ipynb #from-collections-abc-import
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -15,14 +15,16 @@ from torch import Tensor
 from .blocks import START, STOP, TOKENS
 from .crystals import ORDER
 from .network import Network
+from .priors import charge_table, is_balanced
 
 # %% ../../nbs/cliqueflowmer/11_beam.ipynb #chemistry
 @dataclass(frozen=True)
 class Chemistry:
-    """Atomic numbers that every crystal must have, and those that none may."""
+    """Atomic numbers that every crystal must have and that none may, and whether charges must balance."""
 
     require: Sequence[int] = ()
     exclude: Sequence[int] = ()
+    balanced: bool = False
 
 # %% ../../nbs/cliqueflowmer/11_beam.ipynb #permitted
 def permitted(network: Network, prefix: Tensor, chemistry: Chemistry) -> Tensor:
@@ -38,6 +40,8 @@ def permitted(network: Network, prefix: Tensor, chemistry: Chemistry) -> Tensor:
         place = prefix.new_tensor([*ORDER, TOKENS])
         allowed &= (place >= place[prefix[:, -1:]]) & (place <= place.where(missing, TOKENS).amin(1, keepdim=True))
     allowed[:, STOP] = ~missing.any(1) & (atoms >= shape.min_atoms)
+    if chemistry.balanced:
+        allowed[:, STOP] &= is_balanced(charge_table().to(prefix.device)[prefix].sum(1))
     return allowed
 
 # %% ../../nbs/cliqueflowmer/11_beam.ipynb #search
@@ -69,8 +73,13 @@ def _search(network: Network, latents: Tensor, width: int, chemistry: Chemistry)
 def beam_search(
     network: Network, latents: Tensor, width: int = 10, chemistry: Chemistry | None = None
 ) -> list[list[int]]:
-    """The atomic numbers for each latent."""
-    return [atoms for part in latents.split(256) for atoms in _search(network, part, width, chemistry or Chemistry())]
+    """The atomic numbers for each latent. Where the beam finds no balanced composition, it takes the best other."""
+    chemistry = chemistry or Chemistry()
+    found = [atoms for part in latents.split(256) for atoms in _search(network, part, width, chemistry)]
+    if chemistry.balanced and (stuck := [row for row, atoms in enumerate(found) if not atoms]):
+        again = iter(beam_search(network, latents[stuck], width, replace(chemistry, balanced=False)))
+        return [atoms or next(again) for atoms in found]
+    return found
 
 # %% ../../nbs/cliqueflowmer/11_beam.ipynb #plain_beam_search
 @torch.no_grad()

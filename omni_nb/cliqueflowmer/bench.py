@@ -46,7 +46,7 @@ def race(network: Network, crystals: Sequence[Atoms], paper_steps: int = 1000, s
     slow = timed(lambda: [plain_beam_search(network, latent) for latent in latents])
     fast = timed(beam_search, network, latents)
     ways = {
-        "The paper's": (slow, Decoding(flow_steps=paper_steps, guidance=2, drafts=1)),
+        "The paper's": (slow, Decoding(flow_steps=paper_steps, guidance=2, drafts=1, separate=False)),
         "Ours, one draft": (fast, replace(ours, drafts=1)),
         f"Ours, {ours.drafts} drafts (the default)": (fast, ours),
     }

@@ -66,7 +66,7 @@ def halved(network: Network) -> dict[str, Tensor]:
 def checkpoint_files(checkpoint: Checkpoint) -> dict[str, bytes]:
     """The two files."""
     tensors = {f"network/{name}": value for name, value in halved(checkpoint.network).items()}
-    tensors |= {name: getattr(checkpoint, name) for name in KEPT}
+    tensors |= {name: getattr(checkpoint, name) for name in KEPT} | {"contacts": checkpoint.network.contacts}
     weights = safetensors.torch.save({name: value.cpu().contiguous() for name, value in tensors.items()})
     header = {"format": MODEL_FORMAT, "kind": "cliqueflowmer", "sha256": hashlib.sha256(weights).hexdigest()}
     header |= {"architecture": asdict(checkpoint.network.shape)}
@@ -97,6 +97,7 @@ def parse_checkpoint(files: dict[str, bytes], where: str, device: torch.device |
         network.load_state_dict(
             {name.removeprefix("network/"): value for name, value in tensors.items() if "/" in name}
         )
+        network.contacts = tensors["contacts"]
         rest = {name: (tensors if name in KEPT else header)[name] for name in DESCRIBED + KEPT}
         return Checkpoint(network.requires_grad_(False), **rest)
     except InputError:

@@ -30,6 +30,7 @@ from tqdm import tqdm
 
 from .geometry import Batch, by_size, stack
 from .network import Network, loss_weights, losses, ramp
+from .priors import contact_table
 from .settings import Architecture, Recipe
 from ..core.errors import RunError
 
@@ -208,10 +209,11 @@ def validate(network: Network, groups: Sequence[Group], recipe: Recipe) -> dict[
 
 # %% ../../nbs/cliqueflowmer/09_fitting.ipynb #new_network
 def new_network(shape: Architecture, groups: Sequence[Group], seed: int) -> Network:
-    """An untrained network that knows the data's prior, its elements and the scale of its target."""
+    """An untrained network that knows the data's prior, its elements, their contacts, and the scale of its target."""
     torch.manual_seed(seed)
     network, targets = Network(shape), torch.cat([targets for _, targets in groups])
     network.flow.prior.fit([batch for batch, _ in groups])
+    network.contacts = contact_table([batch for batch, _ in groups])
     network.scale[:] = torch.stack([targets.mean(), targets.std()])
     for batch, _ in groups:
         network.known[batch.numbers.unique()] = True

@@ -17,6 +17,7 @@ from .blocks import TOKENS, Elements
 from .flow import Flow, flow_loss
 from .geometry import Batch
 from .latent import Encoder, Predictor, chain
+from .priors import contact_table
 from .settings import Architecture, Recipe
 
 # %% ../../nbs/cliqueflowmer/08_network.ipynb #network
@@ -25,6 +26,7 @@ class Network(nn.Module):
 
     scale: Tensor
     known: Tensor
+    contacts: Tensor
 
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
@@ -33,6 +35,7 @@ class Network(nn.Module):
         self.slow_predictor = deepcopy(self.predictor).requires_grad_(False)  # a running average, used after training
         self.register_buffer("scale", torch.tensor([0.0, 1.0]))
         self.register_buffer("known", torch.zeros(TOKENS, dtype=torch.bool))
+        self.register_buffer("contacts", contact_table([]), persistent=False)  # from the data, and never trained
 
     def encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The mean and the log standard deviation of each crystal's latent."""

@@ -63,7 +63,9 @@ def propose(
     return ranked.loc[sorted(chosen)].reset_index(drop=True)
 
 # %% ../../nbs/cliqueflowmer/24_optimisation.ipynb #check_chemistry
-def check_chemistry(checkpoint: Checkpoint, require: str | Sequence[str], exclude: str | Sequence[str]) -> Chemistry:
+def check_chemistry(
+    checkpoint: Checkpoint, require: str | Sequence[str], exclude: str | Sequence[str], balanced: bool
+) -> Chemistry:
     """The user's wishes, if this model can meet them."""
     network, wanted, banned = checkpoint.network, element_numbers(require), element_numbers(exclude)
     for numbers, cause in (
@@ -78,7 +80,7 @@ def check_chemistry(checkpoint: Checkpoint, require: str | Sequence[str], exclud
         )
     if set(network.known.nonzero()[:, 0].tolist()) <= set(banned):
         raise InputError("Every element that the model knows is excluded.")
-    return Chemistry(wanted, banned)
+    return Chemistry(wanted, banned, balanced)
 
 # %% ../../nbs/cliqueflowmer/24_optimisation.ipynb #candidates
 @dataclass(frozen=True, repr=False)

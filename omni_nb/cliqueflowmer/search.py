@@ -33,7 +33,7 @@ class Search:
     """How to search. The paper's way is `Search(strength=0.6, steps=2000)`."""
 
     strength: float = 4.0
-    steps: int = 100
+    steps: int = 40
     decay: float = 0.4
     gradient: str = "es"
     pairs: int = 20

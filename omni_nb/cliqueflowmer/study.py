@@ -31,6 +31,7 @@ def optimize(
     keep: int | None = None,
     require: str | Sequence[str] = "",
     exclude: str | Sequence[str] = "",
+    balanced: bool = True,
     strength: float = Search.strength,
     steps: int = Search.steps,
     decay: float = Search.decay,
@@ -38,6 +39,7 @@ def optimize(
     flow_steps: int = Decoding.flow_steps,
     guidance: float = Decoding.guidance,
     drafts: int = Decoding.drafts,
+    separate: bool = True,
     device: str = "cpu",
     seed: int = 0,
     progress: bool = True,
@@ -60,9 +62,9 @@ def optimize(
         Element symbols, as a list or separated by commas.
     """
     started, checkpoint = time.monotonic(), as_checkpoint(model, device)
-    search, how = Search(strength, steps, decay), Decoding(flow_steps=flow_steps, guidance=guidance, drafts=drafts)
+    search, how = Search(strength, steps, decay), Decoding(Decoding.beam, flow_steps, guidance, drafts, separate)
     chemistry, sources = (
-        check_chemistry(checkpoint, require, exclude),
+        check_chemistry(checkpoint, require, exclude, balanced),
         [] if structures is None else as_sources(structures),
     )
     entries = [] if structures is None else encodable(checkpoint.network, read_structures(sources))

@@ -17,6 +17,7 @@ from omni_nb.cliqueflowmer.fitting import Muon
 from omni_nb.cliqueflowmer.flow import Prior, on_grid, sample_times, to_grid
 from omni_nb.cliqueflowmer.geometry import stack, unstack, wrap
 from omni_nb.cliqueflowmer.network import Network, losses, shuffled
+from omni_nb.cliqueflowmer.priors import charge_table, crowding, is_balanced, separated
 from omni_nb.cliqueflowmer.search import Search, descend, es_gradient
 from omni_nb.cliqueflowmer.settings import PRESETS
 
@@ -72,6 +73,20 @@ def test_required_and_excluded_elements_are_obeyed(shipped, elements, split, see
     chemistry = Chemistry(elements[:split], elements[split:])
     for atoms in beam_search(shipped.network, shipped.sample(3, seed), 4, chemistry):
         assert set(chemistry.require) <= set(atoms) and not set(chemistry.exclude) & set(atoms) and 0 < len(atoms) <= 20
+
+
+def test_balanced_decoding_changes_only_what_is_unbalanced(shipped):
+    latents = descend(shipped.cost, shipped.starts[:30], Search(steps=20))[-1]
+    free, bound = (beam_search(shipped.network, latents, chemistry=Chemistry(balanced=rule)) for rule in (False, True))
+    before, after = ([bool(is_balanced(charge_table()[atoms].sum(0))) for atoms in each] for each in (free, bound))
+    assert sum(before) < sum(after) and sum(after) >= 27 and all(bound)
+    assert all(first == second for first, second, fine in zip(free, bound, before, strict=True) if fine)
+
+
+def test_separating_leaves_a_real_crystal_alone(shipped):
+    batch, contacts = stack([ZINCITE]), shipped.network.contacts
+    assert crowding(batch, contacts) == 0 and contacts[9, 9] > 1.8  # fluoride ions, not F2
+    assert wrap(separated(batch, contacts).positions - batch.positions).abs().max() < 1e-4
 
 
 def test_shuffling_keeps_the_crystal_and_groups_its_elements():
