@@ -98,7 +98,7 @@ def parse_checkpoint(files: dict[str, bytes], where: str, device: torch.device |
             {name.removeprefix("network/"): value for name, value in tensors.items() if "/" in name}
         )
         network.contacts = tensors["contacts"]
-        rest = {name: (tensors if name in KEPT else header)[name] for name in DESCRIBED + KEPT}
+        rest: dict[str, Any] = {name: (tensors if name in KEPT else header)[name] for name in DESCRIBED + KEPT}
         return Checkpoint(network.requires_grad_(False), **rest)
     except InputError:
         raise

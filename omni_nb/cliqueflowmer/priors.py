@@ -23,7 +23,7 @@ def contact_table(batches: Sequence[Batch]) -> Tensor:
     radii = torch.tensor([*covalent_radii, 0.0]).float()
     table, nearest = 0.9 * (radii[:, None] + radii), []
     for batch in batches:
-        first, second = torch.triu_indices(*[batch.numbers.shape[1]] * 2, 1)
+        first, second = torch.triu_indices(batch.numbers.shape[1], batch.numbers.shape[1], 1)
         pairs = torch.stack([batch.numbers[:, first], batch.numbers[:, second]]).sort(0).values.flatten(1)
         crystals = torch.arange(len(batch.numbers)).repeat_interleave(len(first))
         gaps = pd.Series(distances(batch.lattice, batch.positions)[:, first, second].flatten().numpy())
