@@ -42,7 +42,8 @@ def _own_kernel(sockets: Path) -> type[AsyncKernelManager]:
 # %% ../../nbs/core/11_runner.ipynb #execute
 def execute(notebook: Path, parameters: dict[str, Any], executed: Path) -> None:
     """Run `notebook` and save it as `executed`. What it prints goes to standard error as it happens."""
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    for noisy in ("papermill", "asyncio"):  # after Ctrl-C, asyncio prints the traceback of the abandoned cell
+        logging.getLogger(noisy).setLevel(logging.CRITICAL)
     with tempfile.TemporaryDirectory() as folder:
         # Papermill takes braces in a path for a template, so it never sees the user's paths.
         source, result = Path(folder, "source.ipynb"), Path(folder, "executed.ipynb")

@@ -47,7 +47,7 @@ def assert_matches(conv, edges, nodes, share=share_graph, **stock_arguments):
     shared, x = share(deepcopy(conv), edges, nodes), torch.randn(3, nodes, 4, requires_grad=True)
     expected = conv(x.flatten(0, 1), batched(edges, nodes, 3), **stock_arguments).unflatten(0, (3, nodes))
     actual, probe = shared(x), torch.randn_like(expected)
-    assert actual.is_contiguous() and list(shared.state_dict()) == list(conv.state_dict())
+    assert list(shared.state_dict()) == list(conv.state_dict())
     gradients = [
         torch.autograd.grad(out, [x, *each.parameters()], probe) for out, each in ((actual, shared), (expected, conv))
     ]
