@@ -44,9 +44,9 @@ class Decoding:
     """How to decode. The paper's way is `Decoding(flow_steps=1000, guidance=2, drafts=1, separate=False)`."""
 
     beam: int = 10
-    flow_steps: int = 12
+    flow_steps: int = 8
     guidance: float = 0.0
-    drafts: int = 6
+    drafts: int = 8
     separate: bool = True  # push clashing atoms apart
 
     def __post_init__(self) -> None:

@@ -28,7 +28,7 @@ from ..core.parallel import run_tasks
 from ..core.stats import Estimate
 
 # %% ../../nbs/cliqueflowmer/20_scoring.ipynb #tolerance
-TOLERANCE = {"error": 0.001, "predicted": 0.01, "share": 0.05, "energy": 0.2}
+TOLERANCE = {"error": 0.001, "predicted": 0.001, "share": 0.02, "energy": 0.06}
 
 # %% ../../nbs/cliqueflowmer/20_scoring.ipynb #oracle
 @dataclass(frozen=True)
