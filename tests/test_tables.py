@@ -58,7 +58,7 @@ def test_binary_formats(writer, name, tmp_path):
         (b"a,b\n1,2\n3\n5,6\n", "row 3: 1 cells"),
         (b'a,b\n1,"2\n3,4\n', "quotation"),
         (b"", "is empty"),
-        (gzip.compress(b"a,b\n1,2\n")[:-5], "damaged"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-5], "damaged"),
         (b"PAR1 cut short", "cannot be opened"),
         (b"\x89PNG\0\0", "not a text table"),
     ],

@@ -178,16 +178,18 @@ def speedups(steps: pd.DataFrame) -> pd.DataFrame:
     }
     return pd.DataFrame(columns).reset_index()
 
-# %% ../../nbs/ogbench/19_bench.ipynb #plot-steps
+# %% ../../nbs/ogbench/19_bench.ipynb #plot_steps
 def plot_steps(steps: pd.DataFrame, finding: str) -> Chart:
     """Every route's time, a panel for each density."""
     with chart(finding, 6, ncols=steps["density"].nunique(), sharex=True, sharey=True, squeeze=False) as (figure, grid):
         for axes, (density, part) in zip(grid.flat, steps.groupby("density"), strict=True):
             rows = part.set_axis(part["layer"] + ", " + part["route"])
             kinds = {name: "share_graph" if route == "shared" else "PyG" for name, route in rows["route"].items()}
-            figure.legends.clear()
             draw_intervals(axes, rows, "ms", "Milliseconds a step (median and range)", kinds)
             axes.set(xscale="log", title=f"{density:.1%} density")
+            axes.xaxis.set_major_formatter("{x:,.0f}")
+            axes.minorticks_off()
+        figure.legends[-1].set_visible(len(figure.legends) == 1)
     return figure
 
 # %% ../../nbs/ogbench/19_bench.ipynb #run
