@@ -180,5 +180,6 @@ def test_oracles_and_predictor_agree_with_dft_on_real_crystals(shipped):
     labels = rows["formation_energy_per_atom"].to_numpy()
     assert np.abs(evaluate(rows, steps=0, **QUIET).scores["formation_energy"] - labels).mean() < 0.05
     assert np.abs(cliqueflowmer.Model.load().predict(rows)["predicted"] - labels).mean() < 0.1
+    rows = table[table["split"] == "test"].sample(400, random_state=0)  # most gaps are 0, so 60 say little
     gaps = [band_gap(entry.crystal) for entry in read_structures(rows)]
     assert np.abs(gaps - rows["band_gap"]).mean() < 0.6 * rows["band_gap"].mean()
