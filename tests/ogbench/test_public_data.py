@@ -120,7 +120,9 @@ def test_the_paper_profile_on_a_cohort_in_the_authors_layout(cli, omics, tmp_pat
     small = "cohorts=tcga_er folds=2 repeats=1 budget=1 epochs=1 max_nodes=16 controlled=gcn ratios=2 device=cpu"
     grid = "grid_models=elastic_net,mlp,gcn grid_ratios=8 grid_selectors=correlation grid_settings=1"
     options = [word for pair in f"{small} {grid}".split() for word in ("-p", *pair.split("="))]
-    done = cli("reproduce", "--profile", "paper", "--data-dir", omics, "--jobs", 1, *options, HF_HUB_OFFLINE="1")
+    done = cli(
+        "reproduce", "ogbench", "--profile", "paper", "--data-dir", omics, "--jobs", 1, *options, HF_HUB_OFFLINE="1"
+    )
     assert done.stderr.index("Estimated cost") < done.stderr.index("12 models")
     report = tmp_path / "reports/paper/ogbench"
     assert len(pd.read_csv(report / "tables/grid_cells.csv")) == 1 + 2 + 4
