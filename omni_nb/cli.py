@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['app', 'Papers', 'Profile', 'Overrides', 'DataDir', 'Seed', 'Jobs', 'Out', 'Device', 'Latex', 'cliqueflowmer',
-           'STRUCTURES', 'PairedCommand', 'reproduce', 'verify', 'bench', 'ogbench', 'train', 'optimize', 'evaluate',
-           'main']
+           'STRUCTURES', 'omnimechanism', 'LossFile', 'PairedCommand', 'reproduce', 'verify', 'bench', 'ogbench',
+           'train', 'optimize', 'evaluate', 'fit', 'decide', 'main']
 
 # %% ../nbs/cli.ipynb #imports
 import io
@@ -289,6 +289,86 @@ def evaluate(
 ) -> None:
     """Relax anyone's crystals, and score them with independent models."""
     _run("cliqueflowmer", "evaluate", locals() | {"calculator": calculator and _calculator(calculator)})
+
+# %% ../nbs/cli.ipynb #omnimechanism-typer-typer-help
+omnimechanism = typer.Typer(
+    help="Learn when to ask a person, and what to show them.", no_args_is_help=True, rich_markup_mode=None
+)
+app.add_typer(omnimechanism, name="omnimechanism")
+LossFile = Annotated[
+    Path | None, Option(help="A table with a row per decision and a column per label. By default, an error costs 1.")
+]
+
+# %% ../nbs/cli.ipynb #costs
+def _costs(pairs: list[str]) -> dict[str, str]:
+    costs = {}
+    for pair in pairs:
+        method, _, value = (part.strip() for part in pair.rpartition("="))
+        if not method or not value or method in costs or ("=" in method and "," in method):
+            raise InputError(f"Cannot use --cost {pair}. Write --cost METHOD=X, once for each method that asks.")
+        costs[method] = value
+    return costs
+
+# %% ../nbs/cli.ipynb #fit
+@omnimechanism.command()
+def fit(
+    log: Annotated[Path, Argument(help="A table with a row for each case and method used.")],
+    label: Annotated[str, Option(help="The column with the true label.")],
+    method: Annotated[str, Option(help="The column that says how the case was handled.")],
+    response: Annotated[str, Option(help="The column with the person's answer; empty where nobody was asked.")],
+    context: Annotated[str, Option(help="The columns known before a method is chosen, separated by commas.")],
+    out: Annotated[Path, Option(help="The folder for the model and its report.")],
+    propensity: Annotated[
+        str | None, Option(help="The column with the probability of the method used. By default it is estimated.")
+    ] = None,
+    ai: Annotated[
+        str | None, Option(help="The column with the label that the AI predicts. It joins the context.")
+    ] = None,
+    hidden: Annotated[
+        str | None, Option(metavar="METHOD", help="The method that hides the AI from the person.")
+    ] = None,
+    case: Annotated[
+        str | None, Option(help="The column that joins a case's rows, in a before-and-after study.")
+    ] = None,
+    group: Annotated[
+        str | None, Option(help="The column of people or items. Folds and intervals keep each whole.")
+    ] = None,
+    alone: Annotated[str, Option(metavar="METHOD", help="The method that asks nobody.")] = "ai_alone",
+    cost: Annotated[
+        list[str] | None, Option(metavar="METHOD=X", help="Costs for the report. By default, 0.05 of the loss's range.")
+    ] = None,
+    loss: LossFile = None,
+    base: Annotated[str, Option(help="auto, or some of: logistic, xgboost, structured, uniform.")] = "auto",
+    auditors: Annotated[str, Option(help="Some of: tree, task, kernel, projection.")] = "tree,task,kernel",
+    trust_labels: Annotated[
+        bool, Option("--trust-labels", help="The labels are independent, however well they agree with people.")
+    ] = False,
+    seed: Seed = 0,
+    jobs: Jobs = 0,
+    latex: Latex = False,
+) -> None:
+    """Fit one model to a log, and report whether asking is worth it."""
+    _run("omnimechanism", "fit", locals() | {"cost": _costs(cost) if cost else None})
+
+# %% ../nbs/cli.ipynb #decide
+@omnimechanism.command()
+def decide(
+    model: Annotated[Path, Argument(help="A folder from fit.")],
+    cases: Annotated[Path, Argument(help="A table with the context's columns.")],
+    cost: Annotated[
+        list[str],
+        Option(metavar="METHOD=X", help="Once for each method that asks: a number, a column of CASES, or inf."),
+    ],
+    out: Out,
+    loss: LossFile = None,
+    budget: Annotated[
+        float | None, Option(help="The most to spend per case, on average. Costs then count only against it.")
+    ] = None,
+    seed: Seed = 0,
+    latex: Latex = False,
+) -> None:
+    """Choose a method for each new case, and a decision for each response."""
+    _run("omnimechanism", "decide", locals() | {"cost": _costs(cost)})
 
 # %% ../nbs/cli.ipynb #main
 def main() -> None:

@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['Evaluation', 'evaluate']
 
-# %% ../../nbs/cliqueflowmer/21_evaluation.ipynb #import-html-import-time
-import html
+# %% ../../nbs/cliqueflowmer/21_evaluation.ipynb #import-time-from-collections
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -25,8 +24,9 @@ from .model import Model, as_checkpoint
 from .readers import Entry, Source, as_sources, input_records, problems, read_structures, to_cif
 from .scoring import Oracle, classify, score, summarise
 from .stability import HOLE, METASTABLE, load_reference
+from ..core.display import as_html, as_text
 from ..core.errors import InputError
-from ..core.report import Report, Section, html_table
+from ..core.report import Report, Section
 from ..core.tables import find_column, parse_numbers, read_table
 
 # %% ../../nbs/cliqueflowmer/21_evaluation.ipynb #evaluation
@@ -106,10 +106,10 @@ class Evaluation:
         report.write(out, latex)
 
     def __repr__(self) -> str:
-        return "\n".join([*self.answer, *(f"Warning: {each}" for each in self.warnings)])
+        return as_text(self.answer, self.warnings)
 
     def _repr_html_(self) -> str:
-        return "".join(f"<p>{html.escape(line)}</p>" for line in repr(self).splitlines()) + html_table(self.summary)
+        return as_html(repr(self), self.summary)
 
 # %% ../../nbs/cliqueflowmer/21_evaluation.ipynb #read_energies
 def _read_energies(source: Mapping[str, float] | str | Path) -> dict[str, float]:

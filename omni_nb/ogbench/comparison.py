@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['FINDINGS_CAPTION', 'graph_answer', 'in_words', 'Comparison']
 
-# %% ../../nbs/ogbench/16_comparison.ipynb #imports
-import html
+# %% ../../nbs/ogbench/16_comparison.ipynb #import-time-from-dataclasses
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.report import Report, Section, html_table
+from ..core.display import as_html, as_text
+from ..core.report import Report, Section
 from . import figures
 from .cohort import Cohort
 from .evaluation import TOLERANCE, Evaluation
@@ -211,15 +211,7 @@ class Comparison:
         report.write(out, latex)
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [
-                *self.answer,
-                *(f"Warning: {each}" for each in self.warnings),
-                "",
-                self.scores.round(3).to_string(index=False),
-            ]
-        )
+        return f"{as_text(self.answer, self.warnings)}\n\n{self.scores.round(3).to_string(index=False)}"
 
     def _repr_html_(self) -> str:
-        paragraphs = [*self.answer, *(f"Warning: {each}" for each in self.warnings)]
-        return "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs) + html_table(self.scores)
+        return as_html(as_text(self.answer, self.warnings), self.scores)
