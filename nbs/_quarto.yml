@@ -23,12 +23,15 @@ website:
       - index.ipynb
       - 01_ogbench.ipynb
       - 03_cliqueflowmer.ipynb
+      - 04_omnimechanism.ipynb
       - section: Manual
         contents: guide/*
       - section: OgBench chapters
         contents: ogbench/*
       - section: CliqueFlowmer chapters
         contents: cliqueflowmer/*
+      - section: Omnimechanism chapters
+        contents: omnimechanism/*
       - section: Core chapters
         contents: core/*
       - cli.ipynb

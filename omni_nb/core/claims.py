@@ -66,7 +66,12 @@ class Claim:
         """The claim as `results.json` holds it: the rule in words, and those of its `bounds` that are finite."""
         return vars(self) | {"rule": str(self.rule), "bounds": self.rule.bounds}
 
-# %% ../../nbs/core/03_claims.ipynb #claims-table
+# %% ../../nbs/core/03_claims.ipynb #with_interval
+def _with_interval(ours: float, low: float, high: float) -> str:
+    digits = 4 if 0 < high - low < 0.01 else 3  # enough to show which side of its bound a narrow interval ends
+    return f"{ours:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
+
+# %% ../../nbs/core/03_claims.ipynb #claims_table
 def claims_table(claims: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """Claims, as `results.json` holds them, laid out for reading."""
     rows = [
@@ -74,7 +79,7 @@ def claims_table(claims: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
             "claim": claim["id"],
             "statement": claim["statement"],
             "paper": "" if claim["paper"] is None else f"{claim['paper']:.3f}",
-            "ours": "" if claim["ours"] is None else "{ours:.3f} [{low:.3f}, {high:.3f}]".format(**claim),
+            "ours": "" if claim["ours"] is None else _with_interval(claim["ours"], claim["low"], claim["high"]),
             "evidence": claim["evidence"],
             "verdict": claim["verdict"],
         }

@@ -1,0 +1,160 @@
+"""Logs as people keep them: what is read, what is refused, and when the verdict is withheld."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from omni_nb import InputError
+from omni_nb.omnimechanism import simulate_log
+
+CONTEXT = "confidence,medium,length"
+
+
+def changed(log, row, **cells):
+    copy = log.astype(dict.fromkeys(cells, object))
+    copy.loc[row, list(cells)] = list(cells.values())
+    return copy
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ({"propensity": 0}, "outside"),
+        ({"propensity": 1.2}, "outside"),
+        ({"propensity": -0.7}, "outside"),
+        ({"propensity": None}, "propensity is missing"),
+        ({"propensity": "half"}, "half"),
+        ({"label": None}, "label is missing"),
+        ({"method": None}, "method is missing"),
+        ({"response": None}, "response is missing"),
+        ({"method": "auto", "response": None}, "--alone"),
+        ({"x1": "high"}, "high"),
+        ({"x1": np.inf}, "finite"),
+    ],
+)
+def test_a_bad_cell_is_refused_with_its_row(log, quick_fit, tmp_path, cells, message):
+    row = log.index[log["method"] == "shown"][5]
+    changed(log, row, **cells).to_csv(tmp_path / "log.csv", index=False)
+    with pytest.raises(InputError, match=f"log.csv, row {row + 2}, .*{message}"):
+        quick_fit(tmp_path / "log.csv")
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda t: t.assign(propensity=np.log(t["propensity"])), {}, "log-probabilities"),
+        (lambda t: t, {"context": "x1,label"}, "'label' is the label"),
+        (lambda t: t, {"context": "x1,confidnce"}, "Did you mean 'confidence'"),
+        (lambda t: t, {"hidden": "hiden"}, "Did you mean 'hidden'"),
+        (lambda t: t, {"ai": "confidence"}, "belongs in --context"),
+        (lambda t: t, {"base": "forest"}, "Unknown base"),
+        (lambda t: t, {"auditors": "bins"}, "Unknown auditor"),
+        (lambda t: t, {"group": "ai"}, "3 groups"),
+        (lambda t: t.head(20), {}, "At least 40"),
+        (lambda t: t.head(0), {}, "no rows"),
+        (lambda t: t.assign(label="A"), {}, "only the label"),
+        (lambda t: t.assign(response=t["x3"]), {}, "Bin numbers"),
+        (lambda t: t.query("method == 'ai_alone'"), {}, "Nobody was asked"),
+        (lambda t: t.assign(id=t.index // 50), {"case": "id"}, "already has a row"),
+        (lambda t: t.assign(id=t.groupby("method").cumcount()), {"case": "id"}, "differs from the first row"),
+    ],
+)
+def test_an_unusable_log_is_refused(log, quick_fit, change, options, message):
+    with pytest.raises(InputError, match=message):
+        quick_fit(change(log), **options)
+
+
+@pytest.mark.parametrize("propensity", [None, "propensity"])
+def test_threshold_routing_withholds_the_verdict(moderation, quick_fit, propensity):
+    model = quick_fit(moderation(600, lambda c: (c < 0.8) * 1.0), context=CONTEXT, propensity=propensity)
+    assert model.withheld and "policies" not in model.tables
+    assert re.search(r"confidence is above 0\.(79|8)", model.answer[1]) and "random share" in model.answer[2]
+    decisions = model.predict(moderation(200, seed=1).query("confidence > 0.82")).decide(0)
+    assert set(decisions.table["method"]) == {"ai_alone"} and "could not support" in decisions.warnings[-1]
+
+
+def test_routing_on_a_column_outside_the_context_is_noticed(moderation, quick_fit):
+    log = moderation(600, lambda c: (c < 0.8) * 1.0)
+    assert quick_fit(log, context="medium").withheld  # the weights do not add up
+    assert "threshold on confidence" in str(quick_fit(log, context="medium", propensity=None))
+
+
+@pytest.mark.parametrize("propensity", [None, "propensity"])
+def test_a_random_audit_restores_the_verdict(moderation, quick_fit, propensity):
+    model = quick_fit(moderation(3000, lambda c: np.where(c < 0.7, 1, 0.05)), context=CONTEXT, propensity=propensity)
+    assert not model.withheld and "Overlap is poor" in " ".join(model.warnings)
+    assert ("were estimated" in " ".join(model.warnings)) == (propensity is None)
+    assert model.tables["weights"]["mean_weight"][0] == pytest.approx(1, abs=0.25)
+
+
+@pytest.mark.parametrize("wording", ["own words", "agreement"])
+def test_a_label_that_copies_the_reviewer_withholds_the_verdict(moderation, quick_fit, wording):
+    log = moderation(600)
+    log["label"] = np.where(log["response"].isna(), log["label"], log["response"] == "remove")
+    if wording == "agreement":
+        log["response"] = pd.Series(np.where(log["label"] == log["ai"], "agree", "overrule")).where(
+            log["response"].notna()
+        )
+    model = quick_fit(log, context=CONTEXT)
+    assert model.withheld and "copy the reviewer" in model.answer[1] and "blind second review" in model.answer[2]
+    assert not quick_fit(log, context=CONTEXT, trust_labels=True).withheld
+
+
+def test_a_label_that_copies_the_unreviewed_ai_withholds_the_verdict(moderation, quick_fit):
+    log = moderation(600)
+    assert quick_fit(log.assign(label=log["label"].where(log["response"].notna(), log["ai"])), context=CONTEXT).withheld
+
+
+def test_a_good_reviewer_is_not_a_copy(moderation, quick_fit):
+    model = quick_fit(moderation(2000).query("medium == 'text'"), context="confidence")
+    assert not model.withheld and not model.warnings
+
+
+def test_a_rare_class_response_and_method_do_not_break_the_fit(quick_fit):
+    log = changed(simulate_log(300), 0, label="Z")
+    log = changed(changed(log, 1, method="shown", response="dunno"), 2, method="phone", response="A")
+    model = quick_fit(log, base="auto", auditors="tree,task,kernel,projection", hidden="hidden", propensity=None)
+    assert (
+        model.labels == ["A", "B", "C", "Z"]
+        and "dunno" in model.methods["shown"]
+        and "dunno" not in model.methods["hidden"]
+    )
+    assert "phone was seen in fewer than 20" in " ".join(model.warnings)
+    assert "phone" not in set(model.predict(log).decide(0).table["method"])
+
+
+def test_before_and_after_with_no_rows_for_the_ai_alone(moderation, quick_fit):
+    before = moderation(800, lambda c: 1 + 0 * c).assign(method="first", id=range(800), person=lambda t: t["id"] % 40)
+    before["response"] = (before["response"] == "remove").astype(int)
+    after = before.assign(method="second", response=before["response"].where(before["id"] % 2 == 0, before["ai"]))
+    options = {"case": "id", "group": "person", "hidden": "first", "alone": "auto", "propensity": None}
+    model = quick_fit(pd.concat([before, after]), context=CONTEXT, **options)
+    assert list(model.methods) == ["auto", "first", "second"] and not model.warnings
+    wrong = before["ai"] != before["label"]
+    pull = ((after["response"] == after["ai"]) * 1 - (before["response"] == before["ai"]))[wrong].mean()
+    assert model.tables["impressionability"].set_index("measure").loc["pull, AI wrong", "value"] == pytest.approx(pull)
+    logged = model.tables["policies"].set_index("policy").loc["logged", "risk"]
+    assert logged == pytest.approx((after["response"] != after["label"]).mean() + 0.05)
+
+
+def test_repeated_rows_widen_the_interval_once_they_are_grouped(moderation, quick_fit):
+    log = pd.concat([moderation(200).assign(item=range(200))] * 4)
+    tables = (
+        quick_fit(log, context=CONTEXT, group=group).tables["policies"].set_index("policy") for group in (None, "item")
+    )
+    loose, grouped = (table.loc["logged", "high"] - table.loc["logged", "low"] for table in tables)
+    assert grouped / loose == pytest.approx(2, abs=0.15)
+
+
+def test_files_and_frames_give_the_same_model(moderation, quick_fit, tmp_path):
+    log = moderation(300).round(4).assign(flag=lambda t: t["length"] > 50, ai=lambda t: t["ai"].astype(float))
+    log.to_csv(tmp_path / "log.csv", sep=";", decimal=",", index=False, na_rep="NA")
+    log.to_parquet(tmp_path / "log.parquet")
+    sources = [log, tmp_path / "log.csv", tmp_path / "log.parquet"]
+    found = [
+        quick_fit(a, context=f"{CONTEXT},flag").predict(b).probabilities
+        for a, b in zip(sources, sources[1:] + sources[:1], strict=True)
+    ]
+    assert all(each.to_numpy() == pytest.approx(found[0].to_numpy()) for each in found)

@@ -1,0 +1,63 @@
+"""The three studies, which are not distributed here."""
+
+import gzip
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from omni_nb import InputError
+from omni_nb.core.downloads import Variant
+from omni_nb.core.provenance import sha256
+from omni_nb.omnimechanism import fit
+from omni_nb.omnimechanism.studies import STUDIES, load_study
+
+
+@pytest.fixture(scope="module")
+def folder():
+    if not os.environ.get("OMNI_NB_TEST_DATA"):
+        pytest.skip("needs real studies that are not distributed here: set OMNI_NB_TEST_DATA")
+    return Path(os.environ["OMNI_NB_TEST_DATA"], "collaboration").resolve()
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "groups"), [("cards", 2 * 14_472, 120), ("quiz", 2 * 2802, 118), ("images", 7200, None)]
+)
+def test_the_download_and_the_trimmed_copy_give_the_same_log(folder, server, monkeypatch, tmp_path, name, rows, groups):
+    served = []
+    for variant in STUDIES[name].public:
+        content = server.files[f"/{variant.name}"] = gzip.decompress(
+            (folder / "original_layout" / f"{variant.name}.gz").read_bytes()
+        )
+        (tmp_path / "copy").write_bytes(content)
+        served.append(Variant(variant.name, sha256(tmp_path / "copy"), f"{server.url}/{variant.name}"))
+    monkeypatch.setitem(STUDIES, name, replace(STUDIES[name], public=served))
+    trimmed, public = load_study(name, folder), load_study(name)
+    assert (
+        len(trimmed) == rows and groups in (None, trimmed.table["group"].nunique()) and trimmed.inputs != public.inputs
+    )
+    ours, theirs = (
+        sheet.table.drop(columns="person", errors="ignore").assign(group=pd.factorize(sheet.table["group"])[0])
+        for sheet in (trimmed, public)
+    )
+    pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, atol=1e-4)
+
+
+def test_an_altered_copy_is_refused(tmp_path):
+    (tmp_path / "cards.csv").write_text("level_name\n")
+    with pytest.raises(InputError, match="SHA-256"):
+        load_study("cards", tmp_path)
+
+
+def test_asking_pays_on_the_images(folder):
+    roles = {name: value for name, value in vars(STUDIES["images"].roles).items() if value}
+    model = fit(load_study("images", folder).table, **roles, jobs=1, progress=False)
+    assert model.answer[0].startswith("Asking is worth it") and not model.warnings
+
+
+def test_the_six_presentations_do_not_overlap(folder):
+    table = pd.read_csv(folder / "imagenet_explanations.csv").assign(classifier=lambda t: t["method"].str[:3])
+    roles = {"label": "ai_correct", "method": "method", "response": "accept", "group": "image"}
+    assert fit(table, context="ai_conf,classifier", base="logistic", auditors="", progress=False, **roles).withheld
