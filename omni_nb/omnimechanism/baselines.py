@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 import xgboost as xgb
 
-from .laws import Cases, Law, Log, uniform_law
+from .laws import Cases, Law, Log, group_folds, uniform_law
 from .learners import Inputs, Problem, fit_xgboost, grow, one_hot
 from .mechanisms import Mechanism, Plan, plan, restrict, risk
 from .offpolicy import case_risks
@@ -68,35 +68,42 @@ def blind(law: Law, hidden: int, shown: int) -> Policy:
 
 # %% ../../nbs/omnimechanism/20_baselines.ipynb #regress
 def _regress(
-    x: np.ndarray, target: np.ndarray, group: np.ndarray, rng: np.random.Generator
-) -> Callable[[np.ndarray], np.ndarray]:
-    booster = grow(
-        lambda rows: xgb.DMatrix(x[rows], target[rows], nthread=1), group, rng, {"objective": "reg:squarederror"}
-    )
-    return lambda fresh: booster.inplace_predict(fresh).reshape(len(fresh), -1)
+    x: np.ndarray, target: np.ndarray, group: np.ndarray, folds: int, rng: np.random.Generator
+) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+    """Predictions for these rows, which are out of fold if there are folds; and a function for fresh rows."""
+    fold, fitted, boosters = group_folds(group, folds, rng), np.zeros(target.shape), []
+    for each in np.unique(fold):
+        kept = np.flatnonzero((fold != each) | (folds == 1))
+
+        def table(rows: np.ndarray, kept: np.ndarray = kept) -> xgb.DMatrix:
+            return xgb.DMatrix(x[kept[rows]], target[kept[rows]], nthread=1)
+
+        boosters.append(grow(table, group[kept], rng, {"objective": "reg:squarederror"}))
+        fitted[fold == each] = boosters[-1].inplace_predict(x[fold == each])
+    return fitted, lambda fresh: np.mean([booster.inplace_predict(fresh) for booster in boosters], axis=0, dtype=float)
 
 # %% ../../nbs/omnimechanism/20_baselines.ipynb #retrain
-def retrain(log: Log, cases: Cases, loss: np.ndarray, seed: int = 0) -> Plan:
+def retrain(log: Log, cases: Cases, loss: np.ndarray, seed: int = 0, folds: int = 1) -> Plan:
     """Decisions, and each method's loss relative to not asking, learnt for this loss alone."""
     rng, x, suffered = np.random.default_rng(seed), log.cases.x, loss.T[log.label]
-    alone = _regress(x, suffered, log.group, rng)
-    without = loss[alone(x).argmin(1), log.label]
+    expected, alone = _regress(x, suffered, log.group, folds, rng)
+    without = loss[expected.argmin(1), log.label]
     decision, value = [alone(cases.x).argmin(1)], [np.zeros(len(cases))]
     for a in log.layout.asking:
         seen, count = log.response[a] >= 0, len(log.layout.responses[a])
         heard = np.hstack([x[seen], one_hot(log.response[a, seen], count)])
-        informed = _regress(heard, suffered[seen], log.group[seen], rng)
-        change = loss[informed(heard).argmin(1), log.label[seen]] - without[seen]
-        value.append(_regress(x[seen], change, log.group[seen], rng)(cases.x)[:, 0].astype(float))
+        expected, informed = _regress(heard, suffered[seen], log.group[seen], folds, rng)
+        change = loss[expected.argmin(1), log.label[seen]] - without[seen]
+        value.append(_regress(x[seen], change, log.group[seen], folds, rng)[1](cases.x))
         decision += [
             informed(np.hstack([cases.x, one_hot(np.full(len(cases), r), count)])).argmin(1) for r in range(count)
         ]
     return Plan(np.array(decision), np.array(value))
 
 # %% ../../nbs/omnimechanism/20_baselines.ipynb #retrained
-def retrained(log: Log, cases: Cases, seed: int = 0) -> Policy:
+def retrained(log: Log, cases: Cases, seed: int = 0, folds: int = 1) -> Policy:
     """Retrain once for each loss that is asked for."""
-    planned = cache(lambda rows: retrain(log, cases, np.array(rows), seed))
+    planned = cache(lambda rows: retrain(log, cases, np.array(rows), seed, folds))
     return lambda loss, costs: planned(tuple(map(tuple, loss))).mechanism(costs)
 
 # %% ../../nbs/omnimechanism/20_baselines.ipynb #joint

@@ -98,7 +98,8 @@ def _regret_section(report: Report, sizes: Sequence[int], seed: int) -> None:
         report.answer.append(
             f"With {size:,} simulated rows, the mean regret is {regret[OURS]:.4f}, against {regret[PLUG_IN]:.4f} for "
             "plain "
-            f"XGBoost and {regret[RETRAINED]:.4f} for retraining. Boosting removes "
+            f"XGBoost and {regret[RETRAINED]:.4f} for cross-fitted retraining "
+            f"({regret['Retrained, simple']:.4f} for simple retraining). Boosting removes "
             f"{1 - regret['Logistic, boosted'] / regret['Logistic']:.0%} of a logistic base's regret."
         )
         report.record(f"regret.{size}", regret, 0.002)

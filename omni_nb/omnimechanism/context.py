@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -44,8 +44,8 @@ def codes(names: np.ndarray, known: Sequence[str]) -> np.ndarray:
     member, distinct = pd.factorize(names)
     return np.array([*(places.get(name, places.get(name.casefold(), -1)) for name in distinct), -1])[member]
 
-# %% ../../nbs/omnimechanism/09_context.ipynb #source-str-path-pd
-Source = str | Path | pd.DataFrame
+# %% ../../nbs/omnimechanism/09_context.ipynb #source-typealias-str-path
+Source: TypeAlias = str | Path | pd.DataFrame
 
 # %% ../../nbs/omnimechanism/09_context.ipynb #sheet
 @dataclass(frozen=True)
@@ -123,6 +123,7 @@ class Numeric:
     centre: float
     scale: float
     gaps: bool
+    span: Sequence[float]
 
     def encode(self, sheet: Sheet) -> np.ndarray:
         values = ((sheet.required_numbers(self.name) - self.centre) / self.scale).clip(-1e30, 1e30)
@@ -156,7 +157,9 @@ def learn_column(sheet: Sheet, name: str) -> Numeric | Categorical:
         return Categorical(name, levels, len(levels) == len(counts))
     low, centre, high = np.nanquantile(numbers, [0.16, 0.5, 0.84])
     scale = (high - low) / 2 or np.nanmax(np.abs(numbers - centre)) or 1
-    return Numeric(name, float(centre), float(scale), bool(np.isnan(numbers).any()))
+    return Numeric(
+        name, float(centre), float(scale), bool(np.isnan(numbers).any()), np.nanquantile(numbers, [0, 1]).tolist()
+    )
 
 # %% ../../nbs/omnimechanism/09_context.ipynb #context
 @dataclass(frozen=True)
@@ -188,6 +191,10 @@ class Context:
                     found.append(
                         f"{part.name} has a new value, such as {new[0]!r}, in {len(new):,} cases. It counts as a gap."
                     )
-            elif not part.gaps and (gaps := np.isnan(sheet.required_numbers(part.name)).sum()):
+                continue
+            numbers, (low, high) = sheet.required_numbers(part.name), part.span
+            if not part.gaps and (gaps := np.isnan(numbers).sum()):
                 found.append(f"{part.name} is missing in {gaps:,} cases, and never was in the log. Its median is used.")
+            if (beyond := ((numbers < low) | (numbers > high)).sum()) > 0.05 * len(sheet):
+                found.append(f"{part.name} is outside the log's range, {low:.3g} to {high:.3g}, in {beyond:,} cases.")
         return found

@@ -82,7 +82,8 @@ class Decisions:
     def table(self) -> pd.DataFrame:
         """A row per case: its `method`, the `decision` if nobody is asked, and otherwise `decision_if_<response>`."""
         layout, method = self._forecast._law.layout, self._mechanism.method
-        names, columns = np.array([*self._loss.decisions, None], dtype=object), {}
+        names = np.array([*self._loss.decisions, None], dtype=object)
+        columns: dict[str, Any] = {}
         for slot, response in enumerate(response for each in layout.responses for response in each):
             column = f"decision_if_{response}" if slot else "decision"
             columns[column] = np.where(

@@ -28,7 +28,7 @@ from .offpolicy import case_risks, clustered, pseudo_outcomes, residual, with_in
 from .simulator import COSTS, LAYOUT, World, draw_log, draw_world, tasks
 
 # %% ../../nbs/omnimechanism/21_experiments.ipynb #ours
-OURS, PLUG_IN, RETRAINED = "Our base, boosted", "Plain XGBoost", "Retrained for each loss"
+OURS, PLUG_IN, RETRAINED = "Our base, boosted", "Plain XGBoost", "Retrained, cross-fitted"
 BASES = {"Our base": "auto", PLUG_IN: "xgboost", "Logistic": "logistic", "Untuned XGBoost": None, "Uniform": "uniform"}
 
 # %% ../../nbs/omnimechanism/21_experiments.ipynb #fitted_laws
@@ -63,7 +63,9 @@ def simulate(size: int, seed: int, bases: Sequence[str], fresh: int = 6000) -> S
         ),
         "Blind to presentation": baselines.blind(laws[OURS], 1, 2),
         "Hidden only": baselines.following(laws[OURS], [0, 1]),
-        RETRAINED: baselines.retrained(log, world.cases, seed),
+        "One method": baselines.best_single(laws[OURS], with_alone=True),
+        "Retrained, simple": baselines.retrained(log, world.cases, seed),
+        RETRAINED: baselines.retrained(log, world.cases, seed, folds=3),
         "Joint XGBoost": baselines.joint(log, world.cases, seed),
     } | {name: baselines.following(law) for name, law in laws.items()}
     rows, rivals = [], {}

@@ -43,17 +43,12 @@ def draw_shares(axes: Axes, costs: Sequence[float], shares: pd.DataFrame) -> Non
 
 # %% ../../nbs/omnimechanism/17_figures.ipynb #plot_sweep
 def plot_sweep(swept: pd.DataFrame, finding: str) -> Chart:
-    """The gains at each cost, beside the methods' shares."""
-    names = {"over_not_asking": "Over not asking", "over_logged": "Over the logged policy"}
-    gains = pd.concat(
-        swept[["cost", name, f"{name}_low", f"{name}_high"]]
-        .set_axis(["cost", "gain", "low", "high"], axis=1)
-        .assign(over=label)
-        for name, label in names.items()
-        if name in swept
+    """The gain over not asking at each cost, beside the methods' shares."""
+    gains = swept.assign(
+        low=swept["over_not_asking_low"], high=swept["over_not_asking_high"], over="Gain over not asking"
     )
     with chart(finding, 4, ncols=2) as (figure, (left, right)):
-        draw_bands(left, gains, "cost", "gain", "over")
+        draw_bands(left, gains, "cost", "over_not_asking", "over")
         left.axhline(0, color="0.3", linewidth=1)
         left.set(xlabel="Cost of asking", ylabel="Gain per case (95% interval)")
         draw_shares(right, swept["cost"], swept.filter(regex="^share_").rename(columns=lambda name: name[6:]))

@@ -8,7 +8,7 @@ __all__ = ['fit']
 # %% ../../nbs/omnimechanism/19_fitting.ipynb #import-time-from-collections
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -68,7 +68,9 @@ def _verdict(
     if hidden is None:
         return [*answer, "Whether the AI sways people is not measured: that needs both --ai and --hidden."], tables
     tables["impressionability"] = impressionability(trial.log, trial.law, hidden, loss.matrix, trial.allowed, seed)
-    return answer + sway_in_words(tables["impressionability"], methods[hidden]), tables
+    twice = ((trial.log.response[1:] >= 0).sum(0) > 1).any()
+    caveat = ["Where people answered twice, their second thoughts count as sway."] * bool(twice)
+    return answer + sway_in_words(tables["impressionability"], methods[hidden]) + caveat, tables
 
 # %% ../../nbs/omnimechanism/19_fitting.ipynb #fit
 def fit(
@@ -119,22 +121,26 @@ def fit(
     roles = Roles(str(label), str(method), str(response), _listed(context), propensity, ai, case, group, *special)
     sheet = open_sheet(log, "log")
     reading = read_log(sheet, roles)
-    layout, doubts, inputs = reading.log.layout, reading.warnings + hidden_routers(sheet, roles, reading), sheet.inputs
+    layout, doubts, inputs = reading.log.layout, reading.warnings, sheet.inputs
+    routers = [] if propensity else hidden_routers(sheet, roles, reading)
     _check_size(reading.log, sheet.where)
     del sheet  # a large file's text is far bigger than its numbers
     make_auditors(kinds, layout)
     hiding, losses = hidden_method(layout, roles), read_loss(loss, layout.labels)
     costs = read_costs(0.05 * float(np.ptp(losses.matrix)) if cost is None else cost, layout)
-    if np.isinf(costs[0]):
-        raise InputError(f"The report compares with {layout.methods[0]}, so its cost must be finite.")
+    if np.isinf(costs[0]) or np.isinf(costs[1:]).all():
+        raise InputError(f"The report compares {layout.methods[0]} with asking, so both need a finite cost.")
 
     found = on_one_thread(diagnose, reading, bool(propensity), trust_labels, seed)
+    if routers and not found.support.spots:
+        found = replace(found, objections=routers)
     splits = [] if found.objections else outer_splits(found.log, seed)
     tasks = [(found.log, split, learners, kinds, seed) for split in [None, *splits]]
     workers = min(job_count(jobs), len(tasks)) if len(found.log) > 3000 else 1  # starting processes takes seconds
     (predictor, scores, _), *held = run_tasks(fit_on, tasks, workers, "Fitting" if progress else None)
 
-    answer, tables = ["No verdict: this log cannot say whether asking is worth it.", *found.objections], {}
+    answer = ["No verdict: this log cannot say whether asking is worth it.", *found.objections]
+    tables: dict[str, pd.DataFrame] = {}
     if splits:
         rows = np.concatenate([scored for _, scored in splits])
         law, unboosted = (joined([laws[each] for *_, laws in held]) for each in (0, 1))
@@ -145,6 +151,12 @@ def fit(
             f"These are estimates from {len(rows):,} held-out cases in {len(np.unique(scored.group)):,} groups, under "
             f"{'the 0-1' if loss is None else 'your'} loss. They assume that future cases and people resemble these."
         )
+        answer[-1] += (
+            " Every case here went to a person: if others never reached the log, this says nothing of them."
+            * bool(reading.logged.all())
+        )
+        if tables["policies"].set_index("policy")["risk"]["not asking"] < 1e-9 and loss is None:
+            doubts.append("The context predicts every label. Check that none of its columns gives the label away.")
     tables |= {"weights": weight_table(found.log), "learners": scores}
     parameters = asdict(roles) | {"base": list(learners), "auditors": kinds, "trust_labels": trust_labels, "seed": seed}
     parameters |= {"cases": len(found.log), "boosting_steps": len(predictor.steps)}

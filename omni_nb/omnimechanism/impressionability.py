@@ -62,7 +62,7 @@ def impressionability(
             if len(np.unique(part.group[counted])) > 1:
                 found.append({"measure": measure} | with_interval(clustered(values[counted], part.group[counted])))
         if set(layout.responses[hidden]) & set(layout.responses[shown]):
-            null = np.mean([shift(part, hidden, shown, rng, shuffled=True) for _ in range(3)])
+            null = sum(shift(part, hidden, shown, rng, shuffled=True) for _ in range(3)) / 3
             found.append({"measure": "shift", "value": shift(part, hidden, shown, rng), "shuffled": null})
         rows += [{"method": layout.methods[shown]} | each for each in found]
     return pd.DataFrame(rows, columns=["method", "measure", "value", "low", "high", "shuffled"])

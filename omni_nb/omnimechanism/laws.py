@@ -22,6 +22,7 @@ class Layout:
     labels: Sequence[str]
     methods: Sequence[str]
     responses: Sequence[Sequence[str]]
+    judging: Sequence[int] = ()  # methods whose responses look like labels, but accept or reject the AI
 
     @cached_property
     def blocks(self) -> list[slice]:
@@ -48,7 +49,8 @@ class Layout:
             ]
             return list(self.labels).index(max(fits, key=len)) if fits else -1
 
-        return np.array([named(response) for each in self.responses for response in each])
+        said = np.array([named(response) for each in self.responses for response in each])
+        return np.where(np.isin(self.owner, self.judging), -1, said)
 
     def by_method(self, values: np.ndarray) -> np.ndarray:
         """Sum an array over the slots of each method."""

@@ -80,9 +80,8 @@ def _sections(tables: Mapping[str, pd.DataFrame]) -> list[Section]:
         )
         caption = "Doubly robust estimates on held-out groups. The cost is that of the cheapest method that asks."
         sections.append(Section("costs", "Across costs", caption, swept, plot_sweep(swept, finding), rows=0))
-        finding = "The lowest estimated loss plus cost is {risk:.3f}: {policy}".format(
-            **policies.loc[policies["risk"].idxmin()]
-        )
+        risks = policies.set_index("policy")["risk"]
+        finding = f"Our loss plus cost is {risks['ours']:.3f} a case, against {risks['not asking']:.3f} for not asking"
         figure = plot_estimates(
             policies.set_index("policy"), "risk", finding, "Loss plus cost per case (95% interval)", False
         )

@@ -37,7 +37,7 @@ def case_risks(log: Log, outcomes: np.ndarray, mechanism: Mechanism, loss: np.nd
 def clustered(values: np.ndarray, group: np.ndarray) -> Estimate:
     """The mean, with a cluster-robust standard error. One group gives an infinite one."""
     sizes = np.bincount(group)
-    count, mean = np.count_nonzero(sizes), float(values.mean())
+    count, mean = int(np.count_nonzero(sizes)), float(values.mean())
     if count < 2:
         return Estimate(mean, np.inf, 1)
     totals = np.bincount(group, values - mean)

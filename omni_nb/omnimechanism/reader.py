@@ -61,6 +61,13 @@ def _distinct(sheet: Sheet, names: np.ndarray, column: str) -> list[str]:
         )
     return found
 
+# %% ../../nbs/omnimechanism/10_reader.ipynb #judges_the_ai
+def _judges_the_ai(response: np.ndarray, label: np.ndarray, ai: np.ndarray) -> bool:
+    if len(values := pd.unique(response)) != 2 or not set(values) <= set(label):
+        return False
+    as_verdict = ((response == values[0]) == (ai == label)).mean()
+    return max(as_verdict, 1 - as_verdict) > max(0.5, (response == label).mean()) + 1.5 / np.sqrt(len(label))
+
 # %% ../../nbs/omnimechanism/10_reader.ipynb #learn_layout
 def learn_layout(sheet: Sheet, roles: Roles, label: np.ndarray, method: np.ndarray, response: np.ndarray) -> Layout:
     """The labels, methods and responses that the log shows."""
@@ -75,8 +82,12 @@ def learn_layout(sheet: Sheet, roles: Roles, label: np.ndarray, method: np.ndarr
         if not each:
             remedy = f"the method {name!r} never has a response. If it asks nobody, say so with --alone."
             sheet.refuse(method == name, roles.response, remedy)
-    responses = [labels if set(each) <= set(labels) else each for each in responses]
-    return Layout(labels, [roles.alone, *asking], [[""], *responses])
+    ai, rows = sheet.names(roles.ai) if roles.ai else None, [method == name for name in asking]
+    judging = [a for a, r in enumerate(rows, 1) if ai is not None and _judges_the_ai(response[r], label[r], ai[r])]
+    responses = [
+        labels if set(each) <= set(labels) and a not in judging else each for a, each in enumerate(responses, 1)
+    ]
+    return Layout(labels, [roles.alone, *asking], [[""], *responses], judging)
 
 # %% ../../nbs/omnimechanism/10_reader.ipynb #learn_context
 def learn_context(sheet: Sheet, roles: Roles, labels: Sequence[str]) -> Context:
@@ -141,6 +152,8 @@ def _doubts(layout: Layout, context: Context, ignored: int, strange: int) -> lis
     for names in (layout.labels, layout.methods, *layout.responses):
         twins = [name for name in names if Counter(map(str.casefold, names))[name.casefold()] > 1]
         found += [f"{' and '.join(map(repr, twins))} differ only in capitals, and count as different."] * bool(twins)
+    for a in layout.judging:
+        found.append(f"The responses to {layout.methods[a]} are read as accepting or rejecting the AI, not as labels.")
     for part in context.columns:
         found += [f"{part.name} is not used: none of its values occurs five times."] * (not part.conditions(0))
     found += [f"The responses on {ignored:,} rows of {layout.methods[0]} are ignored: it asks nobody."] * bool(ignored)
@@ -167,7 +180,8 @@ def read_log(sheet: Sheet, roles: Roles, known: tuple[Layout, Context] | None = 
     case = _case_of_each_row(sheet, roles, a)
     first, last = np.unique(case, return_index=True)[1], len(case) - 1 - np.unique(case[::-1], return_index=True)[1]
     group = pd.factorize(sheet.names(roles.group))[0] if roles.group else case
-    sheet.refuse(group < 0, roles.group or "", "the group is missing.")
+    sheet.refuse((group < 0) & (a > 0), roles.group or "", "the group is missing, and a person was asked.")
+    group = np.where(group < 0, group.max() + 1 + case, group)  # a case with no reviewer stands alone
     responses, weight = np.full((len(layout.methods), len(first)), -1), np.zeros((len(layout.methods), len(first)))
     responses[a, case], weight[a, case] = r, _row_weights(sheet, roles.propensity, a > 0)
     responses[0], weight[0] = 0, 1

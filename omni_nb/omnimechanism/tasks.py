@@ -65,6 +65,10 @@ def _loss_from_sheet(sheet: Sheet, labels: Sequence[str]) -> Loss:
             )
         return Loss([labels[each] for each in place], matrix, sheet.inputs)
     names = sheet.names(column := columns[place < 0][0])
+    if column.lower() in ("label", "truth", "true", "actual"):
+        raise InputError(
+            f"{sheet.where} seems to have a row per label. Give a row per decision, and head that column 'decision'."
+        )
     sheet.refuse(pd.isna(names), column, "the decision has no name.")
     sheet.refuse(pd.Series(names).duplicated().to_numpy(), column, "the decision {} already has a row.")
     return Loss(list(names), matrix, sheet.inputs)

@@ -43,7 +43,8 @@ def score_split(log: Log, split: tuple[np.ndarray, np.ndarray], seed: int) -> tu
     policies |= {
         "One method": baselines.best_single(ours, with_alone=True),
         "Joint XGBoost": baselines.joint(past, held.cases, seed),
-        RETRAINED: baselines.retrained(past, held.cases, seed),
+        "Retrained, simple": baselines.retrained(past, held.cases, seed),
+        RETRAINED: baselines.retrained(past, held.cases, seed, folds=3),
         "Always ask": baselines.best_single(ours, with_alone=False),
         "Not asking": baselines.following(ours, [0]),
     }

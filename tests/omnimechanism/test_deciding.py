@@ -162,6 +162,6 @@ def test_surprising_cases_are_decided_with_a_warning(moderation, quick_fit):
     model = quick_fit(moderation(300), context="confidence,medium")
     cases = pd.DataFrame({"confidence": [None, 1e300], "medium": ["text", "audio"], "ai": [0, None]})
     decisions = decide(model, cases, cost=0.05)
-    assert decisions.table["expected_loss"].notna().all() and len(decisions.warnings) == 2
+    assert decisions.table["expected_loss"].notna().all() and len(decisions.warnings) == 3
     with pytest.raises(InputError, match="Unknown column 'medium'"):
         decide(model, cases.drop(columns="medium"), cost=0.05)

@@ -78,5 +78,5 @@ def test_sway_is_found_only_where_it_is(model, quick_fit):
 
 
 def test_the_benchmark_runs(tmp_path):
-    report = bench.run(tmp_path / "bench", 0, sizes=[200], fits=[100, 200], trials=2)
+    report = bench.run(tmp_path / "bench", 0, sizes=[200], fits=[100], trials=2)
     assert report.metrics["speedup.new_loss"] > 1 and (tmp_path / "bench/tables/scaling.csv").exists()

@@ -8,6 +8,9 @@ import pytest
 
 from omni_nb import InputError
 from omni_nb.omnimechanism import simulate_log
+from omni_nb.omnimechanism.context import open_sheet
+from omni_nb.omnimechanism.diagnostics import find_blind_spot
+from omni_nb.omnimechanism.reader import Roles, read_log
 
 CONTEXT = "confidence,medium,length"
 
@@ -78,7 +81,10 @@ def test_threshold_routing_withholds_the_verdict(moderation, quick_fit, propensi
 def test_routing_on_a_column_outside_the_context_is_noticed(moderation, quick_fit):
     log = moderation(600, lambda c: (c < 0.8) * 1.0)
     assert quick_fit(log, context="medium").withheld  # the weights do not add up
-    assert "threshold on confidence" in str(quick_fit(log, context="medium", propensity=None))
+    assert (
+        "threshold on confidence"
+        in quick_fit(changed(log, 3, confidence=None), context="medium", propensity=None).answer[1]
+    )
 
 
 @pytest.mark.parametrize("propensity", [None, "propensity"])
@@ -105,6 +111,48 @@ def test_a_label_that_copies_the_reviewer_withholds_the_verdict(moderation, quic
 def test_a_label_that_copies_the_unreviewed_ai_withholds_the_verdict(moderation, quick_fit):
     log = moderation(600)
     assert quick_fit(log.assign(label=log["label"].where(log["response"].notna(), log["ai"])), context=CONTEXT).withheld
+
+
+@pytest.mark.parametrize("fault", ["no answers", "mostly copied", "mostly the AI's", "routed in secret"])
+def test_a_partial_fault_withholds_the_verdict(moderation, quick_fit, fault):
+    log = moderation(3000, lambda c: np.where(c < 0.75, 0.9, 0.1) if fault == "routed in secret" else 0.5 + 0 * c)
+    asked, most = log["response"].notna(), log.index % 10 > 0
+    if fault == "mostly the AI's":
+        log["label"] = log["label"].mask(~asked & most, log["ai"])
+    elif fault != "routed in secret":
+        log["label"] = log["label"].mask(asked & most, (log["response"] == "remove").astype(int))
+        log["response"] = log["response"].mask(asked & ~most & (fault == "no answers"), "no_answer")
+    model = quick_fit(log.drop(columns=["confidence", "propensity"]), context="medium", propensity=None)
+    assert model.withheld and ("copy the reviewer" if fault == "no answers" else "Among like cases") in model.answer[1]
+
+
+@pytest.mark.parametrize(("size", "audit"), [(1000, 0.05), (3000, 0.02)])
+def test_a_thin_audit_is_no_blind_spot(moderation, size, audit):
+    roles = Roles("label", "method", "response", CONTEXT.split(","), "propensity", "ai")
+    for seed in range(10):
+        reading = read_log(open_sheet(moderation(size, lambda c: np.where(c < 0.7, 1, audit), seed), "log"), roles)
+        assert find_blind_spot(reading.log, 1, reading.context, np.random.default_rng(seed)) is None
+
+
+def test_a_numeric_acceptance_is_not_read_as_a_label(moderation, quick_fit):
+    log = moderation(1000)
+    accepts = ((log["response"] == "remove") == log["ai"]).astype(int).where(log["response"].notna())
+    digits, words = (
+        quick_fit(log.assign(response=each), context=CONTEXT) for each in (accepts, accepts.map({0: "no", 1: "yes"}))
+    )
+    assert digits.answer == words.answer and "accepting or rejecting" in digits.warnings[0]
+
+
+def test_cases_that_nobody_saw_need_no_group(moderation, quick_fit):
+    log = moderation(600).assign(reviewer=lambda t: pd.Series(t.index % 40).where(t["response"].notna()))
+    assert not quick_fit(log, context=CONTEXT, group="reviewer").warnings
+    assert "One group has" in quick_fit(log.fillna({"reviewer": -1}), context=CONTEXT, group="reviewer").warnings[0]
+
+
+def test_the_sweep_follows_the_value_of_asking_and_has_your_cost(moderation, quick_fit):
+    model = quick_fit(moderation(1000), context=CONTEXT, loss=[[0, 1000], [5, 0]], cost=0.123)
+    costs = model.tables["costs"]["cost"]
+    assert 0.123 in costs.tolist() and costs.max() <= 5  # deciding 1 never loses more
 
 
 def test_a_good_reviewer_is_not_a_copy(moderation, quick_fit):
