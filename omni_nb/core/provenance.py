@@ -33,7 +33,8 @@ def file_record(path: Path) -> dict[str, str]:
 def versions() -> dict[str, str]:
     """Python, this package, and each installed library that it requires."""
     found = {"python": platform.python_version(), "omni_nb": omni_nb.__version__}
-    installed = {str(package.name).lower().replace("_", "-"): package.version for package in metadata.distributions()}
+    packages = reversed(list(metadata.distributions()))  # the first on the path is the one imported
+    installed = {str(package.name).lower().replace("_", "-"): package.version for package in packages}
     for requirement in metadata.requires("omni_nb") or [] if "omni-nb" in installed else []:
         name = re.split(r"[^\w.-]", requirement)[0].lower().replace("_", "-")
         if name in installed and "extra ==" not in requirement:

@@ -195,7 +195,10 @@ class Dials:
     booster: xgb.Booster
 
     def predict(self, inputs: Inputs) -> np.ndarray:
-        return _dialled(self.affinity.terms(inputs), self.booster.inplace_predict(inputs.matrix).reshape(-1, 2)).T
+        start = np.zeros((len(inputs.cases), 2))  # XGBoost 3.0 misreads the intercept that later releases store
+        return _dialled(
+            self.affinity.terms(inputs), self.booster.inplace_predict(inputs.matrix, base_margin=start).reshape(-1, 2)
+        ).T
 
 # %% ../../nbs/omnimechanism/04_learners.ipynb #fit_dials
 def fit_dials(problem: Problem, rng: np.random.Generator) -> Dials:
