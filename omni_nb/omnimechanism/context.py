@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Source', 'name_of', 'in_order', 'codes', 'Sheet', 'open_sheet', 'Numeric', 'Categorical', 'learn_column', 'Context']
 
-# %% ../../nbs/omnimechanism/09_context.ipynb #import-re-from-collections
+# %% ../../nbs/omnimechanism/09_context.ipynb #import-re-import-unicodedata
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,7 @@ from .learners import one_hot
 # %% ../../nbs/omnimechanism/09_context.ipynb #name_of
 def name_of(cell: Any) -> str | None:
     """A cell as text, or None if it is empty. Whole numbers lose their decimals."""
-    text = str(cell).strip()
+    text = unicodedata.normalize("NFC", str(cell).strip())
     if cell is None or cell is pd.NaT or text.lower() in MISSING:
         return None
     return re.sub(r"^(-?\d+)[.,]0$", r"\1", text)

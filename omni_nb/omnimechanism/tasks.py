@@ -48,7 +48,8 @@ def _loss_from_array(values: ArrayLike, labels: Sequence[str]) -> Loss:
 def _loss_from_sheet(sheet: Sheet, labels: Sequence[str]) -> Loss:
     columns = np.array(sheet.table.columns, dtype=object)
     place = codes(np.array([name_of(name) for name in columns], dtype=object), labels)
-    if sorted(place[place >= 0]) != list(range(len(labels))) or (place < 0).sum() > 1:
+    remarks = all((cells := sheet.numbers(name)) is None or np.isnan(cells).all() for name in columns[place < 0][1:])
+    if sorted(place[place >= 0]) != list(range(len(labels))) or not remarks:
         raise InputError(
             f"{sheet.where} has the columns {', '.join(columns)}. A loss needs one that names the decisions, and one "
             "for "

@@ -29,7 +29,7 @@ def saved(model, tmp_path_factory):
 def test_the_commands(cli, log, tmp_path):
     log.head(500).to_csv(tmp_path / "log.csv", index=False)
     CASES.assign(wage=np.resize([0.0, 9.0], 200)).to_csv(tmp_path / "cases.csv", index=False)
-    (tmp_path / "loss.csv").write_text("decision,C,B,A\nA,1,1,0\nB,1,0,1\nC,0,1,1\nrefer,0.2,0.2,0.2\n")
+    (tmp_path / "loss.csv").write_text("decision,C,B,A,note\nA,1,1,0,\nB,1,0,1,\nC,0,1,1,\nrefer,0.2,0.2,0.2,slow\n")
     roles = "--label label --method method --response response --context x1,x2,x5 --ai ai --hidden hidden"
     done = cli(*f"omnimechanism fit log.csv {roles} --out model".split())
     assert "Asking is worth it" in done.stdout and "sway" in (tmp_path / "model/report.html").read_text()
@@ -121,6 +121,8 @@ def test_the_numbers_do_not_depend_on_jobs(quick_fit):
         ({"loss": pd.DataFrame({"d": ["x"], "A": 0, "B": 1})}, "each label: A, B, C"),
         ({"loss": pd.DataFrame({"d": ["x", "x"], "A": 0, "B": 1, "C": 1})}, "row 1.*already has a row"),
         ({"loss": pd.DataFrame({"d": ["x", "y"], "A": [0, None], "B": 1, "C": 1})}, "row 1.*missing"),
+        ({"loss": pd.DataFrame({"d": ["x"], "A": 0, "B": 1, "C": 1, "D": 1})}, "each label: A, B, C"),
+        ({"loss": pd.DataFrame({"label": ["A"], "A": 0, "B": 1, "C": 1})}, "a row per decision"),
         ({"budget": -0.1}, "at least 0"),
         ({"budget": np.nan}, "finite"),
     ],

@@ -196,6 +196,12 @@ def test_repeated_rows_widen_the_interval_once_they_are_grouped(moderation, quic
     assert grouped / loose == pytest.approx(2, abs=0.15)
 
 
+def test_an_accent_is_one_name_however_it_is_encoded(moderation, quick_fit):
+    log = moderation(300)
+    log["method"] = log["method"].mask(log["response"].notna(), np.resize(["v\u00e9rifier", "ve\u0301rifier"], 300))
+    assert list(quick_fit(log, context=CONTEXT).methods) == ["ai_alone", "v\u00e9rifier"]
+
+
 def test_files_and_frames_give_the_same_model(moderation, quick_fit, tmp_path):
     log = moderation(300).round(4).assign(flag=lambda t: t["length"] > 50, ai=lambda t: t["ai"].astype(float))
     log.to_csv(tmp_path / "log.csv", sep=";", decimal=",", index=False, na_rep="NA")
