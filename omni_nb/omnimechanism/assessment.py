@@ -8,7 +8,7 @@ __all__ = ['outer_splits', 'fit_on', 'joined', 'Trial', 'compare_policies', 'cos
 
 # %% ../../nbs/omnimechanism/14_assessment.ipynb #from-collections-abc-import
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -122,7 +122,7 @@ def sweep(trial: Trial, loss: Loss, costs: np.ndarray) -> pd.DataFrame:
     best = restrict(plan(trial.law, loss.matrix), costs, trial.allowed)[0]
     for level in cost_levels(best, float(priced.min()) if priced.size else 0.0):
         scaled = np.r_[costs[0], [level * each if np.isfinite(each) else each for each in relative[1:]]]
-        table = compare_policies(replace(trial, unboosted=trial.law), loss, scaled).set_index("policy")
+        table = compare_policies(trial, loss, scaled).set_index("policy")
         row = {"cost": level} | table.loc["ours", ["asked", "risk", "low", "high", "effective_size"]].to_dict()
         for policy, name in {"not asking": "over_not_asking", "logged": "over_logged"}.items():
             if policy in table.index:

@@ -22,9 +22,9 @@ import pandas as pd
 
 from ..core.parallel import on_one_thread, run_tasks
 from ..core.report import Report, Section
+from ..core.sheets import open_sheet
 from ..core.style import chart
 from .baselines import retrain
-from .context import open_sheet
 from .experiments import OURS, PLUG_IN, RETRAINED, coverage, detection, mean_regrets, simulate
 from .figures import draw_bands
 from .fitting import fit

@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 from ..core.display import as_html, as_text
 from ..core.errors import InputError
 from ..core.report import Report, Section
-from .context import Sheet, Source, codes, name_of
+from ..core.sheets import Sheet, Source, codes, name_of
 from .laws import Law
 from .mechanisms import Mechanism, Plan, chosen, plan, restrict, within_budget
 from .tasks import Costs, Loss, read_costs, read_loss

@@ -14,9 +14,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import poisson
 
+from ..core.sheets import Sheet
 from .auditors import Tree, grow_tree
-from .base import SAMPLE, fit_part, held_out_chances, part_problem
-from .context import Context, Sheet
+from .base import SAMPLE, fit_part, held_out, part_problem
+from .context import Context
 from .laws import Cases, Log, at_most, group_folds
 from .learners import Inputs, Learner, Problem, fit_constant, fit_logistic, fit_xgboost, one_hot
 from .offpolicy import clustered, weight_table
@@ -35,7 +36,7 @@ def with_estimated_weights(log: Log, rng: np.random.Generator) -> Log:
             problem = Problem(Inputs(log.cases, len(log.layout.labels)), seen.astype(int), 2, log.group)
             rows = at_most(len(log), SAMPLE, rng)
             models = fit_part(problem.take(rows), fold[rows], 3, PLAIN, rng)[0]
-            chance = held_out_chances(problem.take(np.flatnonzero(seen)), fold[seen], models)
+            chance = held_out(problem.take(np.flatnonzero(seen)), fold[seen], models)[:, 1]
             weight[method, seen] = 1 / chance.clip(seen.mean() / 20)
     return replace(log, weight=weight)
 
@@ -117,9 +118,7 @@ def label_dependence(log: Log, rng: np.random.Generator) -> tuple[int, float] | 
     """The method whose labels most clearly differ from the others', and by how much; None if no method's do."""
     log = log.take(at_most(len(log), SAMPLE, rng))
     problem, fold = part_problem(log, 0)[0], group_folds(log.group, 3, rng)
-    models, q = fit_part(problem, fold, 3, PLAIN, rng)[0], np.zeros((len(log), problem.classes))
-    for each in np.unique(fold):
-        q[fold == each] = models[each].predict(problem.inputs.take(np.flatnonzero(fold == each)))
+    q = held_out(problem, fold, fit_part(problem, fold, 3, PLAIN, rng)[0])
     surprise = one_hot(log.label, problem.classes) - q
     surprises = [*surprise.T, (surprise * one_hot(log.cases.ai, problem.classes)).sum(1)]
     gaps = [(a, clustered((log.weight[a] - 1) * each, log.group)) for a in log.layout.asking for each in surprises]
@@ -164,7 +163,7 @@ def _overlap(
             objections.append(f"{text} Either the methods do not overlap, or the propensities are wrong.")
         elif abs(covered.mean - 1) > 0.05 + 3 * covered.error:
             warnings.append(f"{text} Check the propensities, or leave them to be estimated.")
-    return Support(rare, spots), objections + [RANDOMISE] * bool(objections), warnings
+    return Support(rare, spots), objections, warnings
 
 # %% ../../nbs/omnimechanism/11_diagnostics.ipynb #copying
 def _copying(reading: Reading) -> tuple[list[str], list[str]]:
@@ -199,8 +198,9 @@ def hidden_routers(sheet: Sheet, roles: Roles, reading: Reading) -> list[str]:
     for name, cells in sheet.table.iloc[reading.rows[rows]].items():
         values = pd.to_numeric(cells.astype("str"), errors="coerce").astype(float)
         known = np.isfinite(values.to_numpy())
-        if name in map(sheet.find, filter(None, named)) or known.mean() < 0.9 or values[known].is_monotonic_increasing:
-            continue  # in use, or not numbers, or an id
+        is_id = values[known].is_monotonic_increasing and (values[known] % 1 == 0).all()
+        if name in map(sheet.find, filter(None, named)) or known.mean() < 0.9 or is_id:
+            continue
         for seen in reading.log.response[1:, rows] >= 0:
             lower, upper = sorted([values[known & seen], values[known & ~seen]], key=pd.Series.mean)
             # A time or a cost that was measured afterwards also separates them, but with few values or a wide gap.
@@ -210,7 +210,7 @@ def hidden_routers(sheet: Sheet, roles: Roles, reading: Reading) -> list[str]:
                     "afterwards, remove it from the log. Otherwise it belongs in the context."
                 )
                 break
-    return found + [RANDOMISE] * bool(found)
+    return found
 
 # %% ../../nbs/omnimechanism/11_diagnostics.ipynb #diagnosis
 @dataclass(frozen=True)
@@ -223,18 +223,20 @@ class Diagnosis:
     warnings: list[str]
 
 # %% ../../nbs/omnimechanism/11_diagnostics.ipynb #diagnose
-def diagnose(reading: Reading, logged_chances: bool, trust_labels: bool, seed: int) -> Diagnosis:
+def diagnose(sheet: Sheet, roles: Roles, reading: Reading, trust_labels: bool, seed: int) -> Diagnosis:
     """Check a log, and estimate its propensities unless they were logged."""
-    rng = np.random.default_rng(seed)
+    rng, logged_chances = np.random.default_rng(seed), bool(roles.propensity)
     log = reading.log if logged_chances else with_estimated_weights(reading.log, rng)
     support, objections, warnings = _overlap(log, reading.context, logged_chances, rng)
+    if not (objections or logged_chances):  # logged propensities would have shown such routing
+        objections = hidden_routers(sheet, roles, reading)
+    objections += [RANDOMISE] * bool(objections)
     copies, near_copies = ([], []) if trust_labels else _copying(reading)
     if not (objections or copies) and (dependence := label_dependence(log, rng)):
         (near_copies if trust_labels else copies).append(
             f"Among like cases, the labels under {log.layout.methods[dependence[0]]} differ from the average by "
             f"{100 * dependence[1]:.0f} points. Either the label partly copies whoever decided, or the cases were "
-            "routed on "
-            "something that belongs in the context."
+            "routed on something that belongs in the context."
         )
         copies += [RELABEL] * bool(copies)
     if (biggest := np.bincount(log.group).max() / len(log)) > 0.3:

@@ -8,7 +8,7 @@ __all__ = ['fit']
 # %% ../../nbs/omnimechanism/19_fitting.ipynb #import-time-from-collections
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from ..core.errors import InputError
 from ..core.parallel import job_count, on_one_thread, run_tasks
+from ..core.sheets import Source, name_of, open_sheet
 from omni_nb.omnimechanism.assessment import (
     Trial,
     compare_policies,
@@ -28,8 +29,7 @@ from omni_nb.omnimechanism.assessment import (
     worth_in_words,
 )
 from .auditors import AUDITORS, make_auditors
-from .context import Source, name_of, open_sheet
-from .diagnostics import diagnose, hidden_routers
+from .diagnostics import diagnose
 from .impressionability import impressionability
 from .laws import Log
 from .model import Findings, Fitted, Model, choose_learners
@@ -47,13 +47,12 @@ def _check_size(log: Log, where: str) -> None:
     if len(log) < 40 or groups < 8:
         raise InputError(
             f"{where} has {len(log):,} cases in {groups:,} groups. At least 40 cases in 8 groups are needed, since "
-            "whole "
-            "groups are held out."
+            "whole groups are held out."
         )
     if cells * min(len(log), 100_000) > 10**8:
         raise InputError(
             f"{len(log.layout.labels)} labels and {len(log.layout.owner) - 1} responses make {cells:,} probabilities a "
-            f"case, which would need over 8 GB. Merge rare ones, or fit on at most {10**8 // cells:,} cases."
+            f"case, which is too many to hold in memory. Merge rare ones, or fit on at most {10**8 // cells:,} cases."
         )
 
 # %% ../../nbs/omnimechanism/19_fitting.ipynb #verdict
@@ -122,18 +121,15 @@ def fit(
     sheet = open_sheet(log, "log")
     reading = read_log(sheet, roles)
     layout, doubts, inputs = reading.log.layout, reading.warnings, sheet.inputs
-    routers = [] if propensity else hidden_routers(sheet, roles, reading)
     _check_size(reading.log, sheet.where)
-    del sheet  # a large file's text is far bigger than its numbers
     make_auditors(kinds, layout)
     hiding, losses = hidden_method(layout, roles), read_loss(loss, layout.labels)
     costs = read_costs(0.05 * float(np.ptp(losses.matrix)) if cost is None else cost, layout)
     if np.isinf(costs[0]) or np.isinf(costs[1:]).all():
         raise InputError(f"The report compares {layout.methods[0]} with asking, so both need a finite cost.")
 
-    found = on_one_thread(diagnose, reading, bool(propensity), trust_labels, seed)
-    if routers and not found.support.spots:
-        found = replace(found, objections=routers)
+    found = on_one_thread(diagnose, sheet, roles, reading, trust_labels, seed)
+    del sheet  # a large file's text is far bigger than its numbers
     splits = [] if found.objections else outer_splits(found.log, seed)
     tasks = [(found.log, split, learners, kinds, seed) for split in [None, *splits]]
     workers = min(job_count(jobs), len(tasks)) if len(found.log) > 3000 else 1  # starting processes takes seconds

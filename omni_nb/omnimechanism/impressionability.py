@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from .context import codes, in_order
+from ..core.sheets import codes, in_order
 from .laws import Law, Log, at_most
 from .learners import Inputs, Problem, fit_dials
 from .mechanisms import plan

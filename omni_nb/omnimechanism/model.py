@@ -22,9 +22,9 @@ from ..core.display import as_html, as_text
 from ..core.errors import InputError, unknown
 from ..core.provenance import file_record
 from ..core.report import Report, Section
+from ..core.sheets import Source, open_sheet
 from . import auditors, base, boosting, calibration, context, diagnostics, learners
 from .assessment import Trial, compare_policies
-from .context import Source, open_sheet
 from .decisions import Forecast
 from .figures import plot_estimates, plot_pull, plot_sweep
 from .laws import Layout
@@ -182,7 +182,7 @@ class Model:
             read_loss(loss, layout.labels),
             read_costs(cost, layout, replace(sheet, table=sheet.table.iloc[reading.rows])),
         )
-        found = diagnostics.diagnose(reading, bool(fitted.roles.propensity), trusted, seed)
+        found = diagnostics.diagnose(sheet, fitted.roles, reading, trusted, seed)
         if found.objections:
             raise InputError(" ".join(found.objections))
         same = "log" in sheet.inputs and sheet.inputs["log"]["sha256"] == fitted.findings.inputs.get("log", {}).get(

@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, unknown
-from .context import Categorical, Context, Sheet, codes, in_order, learn_column
+from ..core.sheets import Sheet, codes, in_order
+from .context import Categorical, Context, learn_column
 from .laws import Layout, Log
 
 # %% ../../nbs/omnimechanism/10_reader.ipynb #roles

@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..core.downloads import Variant, obtain
 from ..core.provenance import file_record
-from .context import Sheet
+from ..core.sheets import Sheet
 from .reader import Roles
 
 # %% ../../nbs/omnimechanism/22_studies.ipynb #cards_log

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from .context import Source
+from ..core.sheets import Source
 from .decisions import Decisions
 from .model import Model
 from .tasks import Costs

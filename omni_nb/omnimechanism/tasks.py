@@ -16,7 +16,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..core.errors import InputError, unknown
-from .context import Sheet, Source, codes, name_of, open_sheet
+from ..core.sheets import Sheet, Source, codes, name_of, open_sheet
 from .laws import Layout
 
 # %% ../../nbs/omnimechanism/13_tasks.ipynb #loss
@@ -116,11 +116,10 @@ def read_costs(cost: Costs, layout: Layout, sheet: Sheet | None = None) -> np.nd
         if np.ndim(cost) or cost is None:
             raise InputError(f"Give the costs by name, as in {{{layout.methods[1]!r}: 0.05}}, or as one number.")
         cost = dict.fromkeys(layout.methods[1:], cost)
-    places, costs = {name.casefold(): n for n, name in enumerate(layout.methods)}, {0: np.zeros(())}
+    costs = {0: np.zeros(())}
     for given, value in cost.items():
         name = name_of(given) or ""
-        place = list(layout.methods).index(name) if name in layout.methods else places.get(name.casefold())
-        if place is None:
+        if (place := int(codes(np.array([name], dtype=object), layout.methods)[0])) < 0:
             raise unknown("method", given, layout.methods, "the costs")
         costs[place] = _one_cost(name, value, sheet)
     if absent := [name for n, name in enumerate(layout.methods) if n not in costs]:

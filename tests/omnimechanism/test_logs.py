@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from omni_nb import InputError
+from omni_nb.core.sheets import open_sheet
 from omni_nb.omnimechanism import simulate_log
-from omni_nb.omnimechanism.context import open_sheet
 from omni_nb.omnimechanism.diagnostics import find_blind_spot
 from omni_nb.omnimechanism.reader import Roles, read_log
 
@@ -85,6 +85,13 @@ def test_routing_on_a_column_outside_the_context_is_noticed(moderation, quick_fi
         "threshold on confidence"
         in quick_fit(changed(log, 3, confidence=None), context="medium", propensity=None).answer[1]
     )
+
+
+def test_hidden_routing_is_found_in_a_sorted_log_and_in_a_later_one(moderation, quick_fit):
+    routed = moderation(600, lambda c: (c < 0.8) * 1.0).sort_values("confidence")
+    assert "threshold on confidence" in quick_fit(routed, context="medium", propensity=None).answer[1]
+    with pytest.raises(InputError, match="threshold on confidence"):
+        quick_fit(moderation(600), context="medium", propensity=None).evaluate(routed, 0.05)
 
 
 @pytest.mark.parametrize("propensity", [None, "propensity"])
