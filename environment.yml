@@ -24,7 +24,9 @@ dependencies:
   - matplotlib-base
   - networkx
   - numpy>=2
+  - openai>=2
   - openpyxl
+  - orjson
   - pandas>=3
   - papermill>=2.7
   - pooch

@@ -22,12 +22,15 @@ website:
     contents:
       - index.ipynb
       - 01_ogbench.ipynb
+      - 02_offloading.ipynb
       - 03_cliqueflowmer.ipynb
       - 04_omnimechanism.ipynb
       - section: Manual
         contents: guide/*
       - section: OgBench chapters
         contents: ogbench/*
+      - section: Offloading chapters
+        contents: offloading/*
       - section: CliqueFlowmer chapters
         contents: cliqueflowmer/*
       - section: Omnimechanism chapters

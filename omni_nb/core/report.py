@@ -22,7 +22,7 @@ from .errors import RunError
 from .folders import publishing, write_json
 from .style import Chart
 
-# %% ../../nbs/core/07_report.ipynb #page
+# %% ../../nbs/core/07_report.ipynb #page-doctype-html-html
 PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{{ report.title }}</title>
@@ -42,7 +42,7 @@ th, td { text-align: left; padding: .25rem .6rem; border-bottom: 1px solid #ddd 
 <dt><b>{{ claim.id }}</b></dt><dd>{{ claim.rule }} {{ claim.differences }}</dd>{% endfor %}</dl></details>{% endif %}
 {% for section, image, table in sections %}<h2>{{ section.heading }}</h2><p>{{ section.caption }}</p>
 {% if image %}<img alt="{{ section.figure.get_suptitle() }}" src="data:image/png;base64,{{ image }}">{% endif %}
-{% if table %}<div class="table">{{ table | safe }}</div>{% endif %}
+{% if table %}<div class="table">{{ table | safe }}</div>{% endif %}{{ section.html | safe }}
 {% if section.table is not none %}<small>All {{ section.table | length }} rows: tables/{{ section.name }}.csv</small>
 {% endif %}{% endfor %}
 <h2>This run</h2><p><small>{% for name, value in report.parameters.items() %}{{ name }} = {{ value }}; {% endfor %}
@@ -50,7 +50,7 @@ see manifest.json for versions and hashes.</small></p>
 </body></html>
 """
 
-# %% ../../nbs/core/07_report.ipynb #section
+# %% ../../nbs/core/07_report.ipynb #section-2
 @dataclass(frozen=True)
 class Section:
     """A figure, a table or both, saved under `name`. The page shows the table's first `rows` rows."""
@@ -61,6 +61,8 @@ class Section:
     table: pd.DataFrame | None = None
     figure: Chart | None = None
     rows: int = 30
+    columns: tuple[str, ...] = ()  # of a wide table, those that the page shows
+    html: str = ""  # more for the page, already escaped
 
 # %% ../../nbs/core/07_report.ipynb #html-table
 def html_table(table: pd.DataFrame) -> str:
@@ -125,9 +127,10 @@ class Report:
                     files[f"figures/{section.name}.pdf"] = section.figure.to_bytes("pdf")
             if section.table is not None:
                 files[f"tables/{section.name}.csv"] = _csv(section.table).encode()
-                table = html_table(section.table.head(section.rows)) if section.rows else ""
+                part = section.table.filter(section.columns) if section.columns else section.table
+                table = html_table(part.head(section.rows)) if section.rows else ""
                 if latex and section.rows:
-                    files[f"tables/{section.name}.tex"] = _latex_table(section.table).encode()
+                    files[f"tables/{section.name}.tex"] = _latex_table(part).encode()
             shown.append((section, image, table))
         claims = html_table(claims_table(self.results()["claims"]))
         page = jinja2.Template(PAGE, autoescape=True).render(report=self, claims=claims, sections=shown)
