@@ -9,9 +9,10 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import KernelManager
 
 from omni_nb.core.folders import read_json
-from omni_nb.core.runner import execute
 from omni_nb.core.settings import load_settings, notebook_parameters
 
 SETTINGS = load_settings()
@@ -26,11 +27,36 @@ CHAPTERS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def run_cell():
+    """One kernel serves many chapters, since importing torch takes longer than most of them."""
+    manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    manager.start_kernel()
+    client = manager.blocking_client()
+    client.start_channels()
+    client.wait_for_ready()
+
+    def run(code):
+        reply = client.execute_interactive(code, allow_stdin=False, output_hook=lambda _: None, timeout=300)["content"]
+        assert reply["status"] == "ok", "\n".join(reply.get("traceback", []))
+
+    yield run
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: str(path.relative_to(NBS)))
-def test_chapter_runs(chapter, tmp_path):
-    execute(chapter, {}, tmp_path / "executed.ipynb")
-    cells = nbformat.read(tmp_path / "executed.ipynb", 4).cells
-    assert all(cell.execution_count for cell in cells if cell.cell_type == "code")
+def test_chapter_runs(chapter, run_cell, tmp_path):
+    run_cell(f"import os; os.chdir({str(tmp_path)!r}); get_ipython().reset()")
+    for cell in nbformat.read(chapter, 4).cells:
+        if cell.cell_type == "code":
+            run_cell(cell.source)
+
+
+def test_a_chapter_cannot_lean_on_the_one_before(run_cell):
+    run_cell("left_over = 1; get_ipython().reset()")
+    with pytest.raises(AssertionError, match="NameError"):
+        run_cell("left_over")
 
 
 @pytest.mark.parametrize("paper", PAPERS)

@@ -90,7 +90,7 @@ class Calls:
     _waiting: dict[str, tuple[Action, Change | None]] = field(default_factory=dict)
 
     def call(self, identifier: str, tool: str, arguments: dict[str, Any]) -> None:
-        if not identifier or self.recorder.is_new(identifier):
+        if not identifier or self.recorder.seen.is_new(identifier):
             self._waiting[identifier] = self._record(tool, arguments)
 
     def _record(self, tool: str, arguments: dict[str, Any]) -> tuple[Action, Change | None]:

@@ -34,7 +34,7 @@ def _proposals(lines: list[str]) -> tuple[list[Change], list[tuple[str, str, str
     for line in rest:
         if re.match(r"<{5,9} SEARCH", line):
             path = held[-1].strip() if held and held[-1].strip() else path  # some formats put it inside the fence
-            body, held = [], []
+            body, held = list[str](), []
             for inner in rest:
                 if re.match(r">{5,9} REPLACE", inner):
                     old, _, new = "\n".join(["", *map(str.rstrip, body), ""]).partition("\n=======\n")

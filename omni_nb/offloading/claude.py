@@ -32,7 +32,7 @@ class _Session:
         if role != "user" and role != "assistant":
             return role in _BOOKKEEPING
         content, uuid = record["message"].get("content") or [], record.get("uuid")
-        if uuid and not recorder.is_new((uuid,)):
+        if uuid and not recorder.seen.is_new((uuid,)):
             return True
         workflow, aside = recorder.workflow, record.get("isSidechain")
         if not workflow.session:

@@ -55,7 +55,7 @@ class _Rollout:
         return self.item(record, record["payload"] if kind == "response_item" else record)
 
     def is_new(self, record: dict[str, Any], content: Any) -> bool:
-        return not record.get("timestamp") or self.recorder.is_new((record["timestamp"], content))
+        return not record.get("timestamp") or self.recorder.seen.is_new((record["timestamp"], content))
 
     def introduce(self, meta: dict[str, Any]) -> None:
         workflow, source = self.recorder.workflow, meta.get("source")

@@ -8,8 +8,10 @@ __all__ = ['Corrections']
 # %% ../../nbs/offloading/19_corrections.ipynb #from-collections-abc-import
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..core.errors import InputError, unknown
 from ..core.sheets import Sheet, name_of
@@ -29,13 +31,13 @@ class Corrections:
         sources, numbers = sheet.names("source"), sheet.required_numbers("step")
         if not any(map(sheet.has, ("counterfactual_steps", "actor", "process", "use"))):
             sheet.find("counterfactual_steps")
-        rows, estimates, places = step_rows(sheet), amounts(sheet, "estimate"), amounts(sheet, "place")
-        sheet.refuse(np.equal(sources, np.array(None)), "source", "the cell is empty.")
+        rows, places = step_rows(sheet), amounts(sheet, "place")
+        sheet.refuse(pd.isna(sources), "source", "the cell is empty.")
         repeated = rows.assign(step=numbers).duplicated(["source", "step"]).to_numpy() & ~np.isnan(numbers)
         sheet.refuse(repeated, "step", "step {} of this source appears twice. For a new step, leave the cell empty.")
         added, latest = dict[tuple[str, int], list[Step]](), dict[str, int]()
-        for at, source, number, estimate, place, row in zip(
-            rows.index, sources, numbers, estimates, places, rows.to_dict("records"), strict=True
+        for at, source, number, place, row in zip(
+            rows.index, sources, numbers, places, rows.to_dict("records"), strict=True
         ):
             where = f"{sheet.where}, row {at}"
             if source not in by_source:
@@ -52,14 +54,14 @@ class Corrections:
                 step, latest[source] = steps[int(number) - 1], int(number)
                 if place > 0 and place != step.place:
                     raise InputError(f"{where}: {source} has changed since this table was made. Score it afresh.")
-            self._correct(step, row, estimate, where)
+            self._correct(step, row, where)
         for (source, after), new in sorted(added.items(), reverse=True):
             by_source[source].steps[after:after] = new
 
-    def _correct(self, step: Step, row: dict, estimate: float, where: str) -> None:
+    def _correct(self, step: Step, row: dict[str, Any], where: str) -> None:
         step.ai = row["actor"] == "ai" if row["actor"] else step.ai
-        count = row["count"]
-        if step.ai and count is not None and not np.isclose(count, estimate, rtol=1e-5):
+        count = None if row["estimated"] else row["count"]
+        if step.ai and count is not None:
             step.corrected = float(count)
         elif not step.ai and count not in (None, 1):
             raise InputError(f"{where}: that step is a human's, and counts as 1. To change that, make its actor ai.")

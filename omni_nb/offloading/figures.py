@@ -23,7 +23,7 @@ from .workflow import PROCESSES, Workflow
 
 # %% ../../nbs/offloading/23_figures.ipynb #score-label-offloading-score
 SCORE_LABEL = "Offloading score (share of steps saved)"
-_COLOURS = {None: PALETTE[4], **dict(zip(PROCESSES, (PALETTE[2], PALETTE[0], PALETTE[1], PALETTE[3]), strict=True))}
+_COLOURS = dict(zip([*PROCESSES, None], (PALETTE[n] for n in (2, 0, 1, 3, 4)), strict=True))
 
 # %% ../../nbs/offloading/23_figures.ipynb #short
 def _short(name: str) -> str:

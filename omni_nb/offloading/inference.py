@@ -58,7 +58,7 @@ def _paired(a: np.ndarray, b: np.ndarray, resampling: dict) -> tuple[np.ndarray,
 
 # %% ../../nbs/offloading/26_inference.ipynb #contrast
 def contrast(a: np.ndarray, b: np.ndarray, paired: bool, seed: int, resamples: int = 9999) -> dict[str, float]:
-    """`a` against the reference `b`: the difference, the relative difference and Hedges' g, with intervals and tests."""
+    """`a` against the reference `b`: the difference, relative difference and Hedges' g, with intervals and tests."""
     resampling = {"n_resamples": resamples, "vectorized": True, "batch": 500, "rng": np.random.default_rng(seed)}
     covariance, df, found = (_paired if paired else _independent)(a, b, resampling)
     difference = Estimate(a.mean() - b.mean(), math.sqrt(covariance.trace() - 2 * covariance[0, 1]), df)
@@ -101,7 +101,9 @@ def mixed_contrast(rows: pd.DataFrame, random: Sequence[str]) -> Estimate | None
     inverse = np.linalg.inv(design.T @ weighted)
     effect = (inverse @ weighted.T @ data["value"].to_numpy())[1]
     nested = [name for name in random if data.groupby(name)["treated"].nunique().max() == 1]
-    df = min(data[name].nunique() for name in {"participant", *nested}) - 2
+    df = min(
+        data[name].nunique() - (2 if name in nested or name not in random else 1) for name in {"participant", *nested}
+    )
     return Estimate(effect * scale, math.sqrt(inverse[1, 1]) * scale, df) if df > 0 and np.isfinite(effect) else None
 
 # %% ../../nbs/offloading/26_inference.ipynb #power_of

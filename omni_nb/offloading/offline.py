@@ -9,6 +9,7 @@ __all__ = ['VERSION', 'STEP_SIZE', 'FINE', 'COARSE', 'saved_by', 'Offline', 'wit
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..core.errors import InputError
 from .workflow import Action, Count, Step, Workflow
@@ -38,7 +39,7 @@ class Offline:
         if not (math.isfinite(self.step_size) and self.step_size >= 1):
             raise InputError(f"The step size is a number of characters, from 1 up; got {self.step_size}.")
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"offline v{VERSION}" + (f" at {self.step_size:g} characters" if self.step_size != STEP_SIZE else "")
 

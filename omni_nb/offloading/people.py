@@ -7,7 +7,7 @@ __all__ = ['SUMMED', 'assign', 'some', 'duplicates', 'with_ratios', 'pooled', 'i
 
 # %% ../../nbs/offloading/21_people.ipynb #import-os-from-collections
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
@@ -19,8 +19,10 @@ from ..core.sheets import Sheet, codes
 from .workflow import Workflow
 
 # %% ../../nbs/offloading/21_people.ipynb #closeness
-def _closeness(entry: str, workflow: Workflow, file: PurePosixPath) -> int:
-    if entry == workflow.source or f"{file}#{workflow.part}".endswith(f"/{entry}"):
+def _closeness(entry: str, workflow: Workflow, file: PurePosixPath, sources: Container[str]) -> int:
+    if entry in sources:
+        return 10_000 * (entry == workflow.source)
+    if f"{file}#{workflow.part}".endswith(f"/{entry}"):
         return 10_000
     if str(file) == entry or str(file).endswith(f"/{entry}"):
         return 9_000
@@ -44,10 +46,9 @@ def _details(sheet: Sheet) -> pd.DataFrame:
     for column in sheet.table.columns:
         name = column.lower() if column.lower() in ("group", "task", "self_report") else column
         if column and column.lower() not in ("source", "participant"):
-            is_name = name in ("group", "task") or (numbers := sheet.numbers(column)) is None
-            details[name] = (
-                sheet.required_numbers(column) if name == "self_report" else sheet.names(column) if is_name else numbers
-            )
+            read = sheet.required_numbers if name == "self_report" else sheet.numbers
+            numbers = None if name in ("group", "task") else read(column)
+            details[name] = sheet.names(column) if numbers is None else numbers
     for name in {"participant", "group", "task"} & details.keys():  # "Short" and "short" are one group
         first = list({each.casefold(): each for each in reversed(details[name]) if each}.values())
         details[name] = np.array([*first, None], dtype=object)[codes(details[name], first)]
@@ -65,7 +66,7 @@ def assign(sheet: Sheet, workflows: Sequence[Workflow], files: Mapping[str, Path
     matched: dict[int, set[Path]] = {}
     for workflow in workflows:
         file = PurePosixPath(Path(os.path.abspath(files[workflow.source])).as_posix())
-        closeness = [_closeness(entry, workflow, file) for entry in entries]
+        closeness = [_closeness(entry, workflow, file, files) for entry in entries]
         if not (best := max(closeness)):
             continue
         first, *others = (number for number, each in enumerate(closeness) if each == best)

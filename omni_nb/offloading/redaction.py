@@ -11,28 +11,29 @@ import re
 # %% ../../nbs/offloading/01_redaction.ipynb #name-r-passw-or
 _NAME = r"(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?|(?:_|api[ -]?|access-?|account)key|_pass)"
 _VALUE = r"""(?:"[^"\n]*"?|'[^'\n]*'?|\S+)"""
-_SECRET = re.compile(
-    "|".join(
-        [
-            r"-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z)",
-            r"\b(?:sk|rk|gsk|xai|pplx|glpat|pypi|xox[a-z])[-_][\w-]{16,}",
-            r"\b(?:gh[pousr]_|github_pat_|hf_|npm_|whsec_|AIza|ya29\.|SG\.|eyJ)[\w.-]{20,}",
-            r"\b(?:AKIA|ASIA)[A-Z0-9]{16}",
-            r"(?P<address>://[^\s/:@]*:)[^\s/]+(?=@)",
-            r"(?P<webhook>(?:hooks\.slack\.com/services|/api/webhooks)/)\S+",
-            r"(?P<header>(?i:\bbearer\s+|authorization\W{1,4}(?:basic|token)\s+|\bcookie:\s*))[\w.~+/=-]{8,}",
-            r"(?P<login>\s(?:-u|--user)[ =][^\s:]+:|\bmysql\w*\s[^\n]{0,80}?(?<=\s)-p|\bsshpass -p ?)\S+",
-            rf"""(?P<named>(?i:{_NAME}(?:[_-]\w{{1,20}})?["'`]?\s{{0,3}}(?:=>|:=|[:=])\s{{0,3}})){_VALUE}""",
-            rf"(?P<told>(?i:--[\w-]{{0,20}}{_NAME}\s+|\b(?:password|passphrase|api key) is:?\s+)){_VALUE}",
-            r"(?<![\w+])(?=[\w+]*\d)(?=[\w+]*[a-zA-Z])[A-Za-z0-9+]{32,}=*",
-        ]
-    )
-)
+_SECRETS = [  # what comes before each kind of secret, and the secret itself
+    ("", r"-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z)"),
+    (r"\b", r"(?:sk|rk|gsk|xai|pplx|glpat|pypi|xox[a-z])[-_][\w-]{16,}"),
+    (r"\b", r"(?:gh[pousr]_|github_pat_|hf_|npm_|whsec_|AIza|ya29\.|SG\.|eyJ)[\w.-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}"),
+    (r"://[^\s/:@]*:", r"[^\s/]+(?=@)"),
+    (r"(?:hooks\.slack\.com/services|/api/webhooks)/", r"\S+"),
+    (r"(?i:\bbearer\s+|authorization\W{1,4}(?:basic|token)\s+|\bcookie:\s*)", r"[\w.~+/=-]{8,}"),
+    (r"\s(?:-u|--user)[ =][^\s:]+:|\bmysql\w*\s[^\n]{0,80}?(?<=\s)-p|\bsshpass -p ?", r"\S+"),
+    (rf"""(?i:{_NAME}(?:[_-]\w{{1,20}})?["'`]?\s{{0,3}}(?:=>|:=|[:=])\s{{0,3}})""", _VALUE),
+    (rf"(?i:--[\w-]{{0,20}}{_NAME}\s+|\b(?:password|passphrase|api key) is:?\s+)", _VALUE),
+    (r"(?<![A-Za-z0-9+])(?=[A-Za-z+]*\d)(?=[\d+]*[a-zA-Z])", r"[A-Za-z0-9+]{32,}=*"),
+]
+_FINDERS = [re.compile(f"(?=(?:{before})({secret}))") for before, secret in _SECRETS]
 
 # %% ../../nbs/offloading/01_redaction.ipynb #redact
 def redact(text: str) -> str:
     """`text` with each likely secret replaced. The name of a secret is kept."""
-    return _SECRET.sub(lambda found: (found[found.lastgroup] if found.lastgroup else "") + "[redacted]", text)
+    pieces, done = [], 0
+    for start, end in sorted(found.span(1) for finder in _FINDERS for found in finder.finditer(text)):
+        if start >= done:
+            pieces += [text[done:start], "[redacted]"]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
 
 # %% ../../nbs/offloading/01_redaction.ipynb #margin-120-unprintable-re
 MARGIN = 120

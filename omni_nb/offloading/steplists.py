@@ -47,9 +47,10 @@ def step_rows(sheet: Sheet) -> pd.DataFrame:
     rows["characters"] = amounts(sheet, "characters")
     for column in ("source", "text", "time", "participant", "group", "task"):
         rows[column] = sheet.names(column) if sheet.has(column) else np.full(len(sheet), None)
+    rows["estimated"] = np.isclose(rows["count"], amounts(sheet, "estimate"), rtol=1e-5)  # and so not edited
     if sheet.has("counterfactual_steps"):
         sheet.refuse(
-            (rows["actor"] == "human") & (np.nan_to_num(rows["count"], nan=1) != 1),
+            (rows["actor"] == "human") & (np.nan_to_num(rows["count"], nan=1) != 1) & ~rows["estimated"],
             "counterfactual_steps",
             "a human's step counts as 1, not {}. Leave it empty, or make the actor ai.",
         )

@@ -9,6 +9,7 @@ __all__ = ['FACTORS', 'UNSEEN', 'leading', 'scores_table', 'evidence', 'steps_ta
 # %% ../../nbs/offloading/22_tables.ipynb #from-collections-import-counter
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -83,11 +84,11 @@ def evidence(step: Step) -> str:
     )
 
 # %% ../../nbs/offloading/22_tables.ipynb #steps_table
-def steps_table(workflows: Sequence[Workflow], length: int) -> pd.DataFrame:
-    """A row per step, with up to `length` characters of its text. This is the table that users correct."""
+def steps_table(workflows: Sequence[Workflow], length: int, most: int | None = None) -> pd.DataFrame:
+    """A row for each workflow's first `most` steps, with up to `length` characters of text. Users correct this."""
     rows = []
     for workflow in workflows:
-        for number, step in workflow.numbered():
+        for number, step in islice(workflow.numbered(), most):
             count = step.counted
             labels = (step.process, step.use, evidence(step)) if step.ai else (None, None, "")
             text = excerpt(step.text, length) if length and step.text else ""
