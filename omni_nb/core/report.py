@@ -128,6 +128,7 @@ class Report:
             if section.table is not None:
                 files[f"tables/{section.name}.csv"] = _csv(section.table).encode()
                 part = section.table.filter(section.columns) if section.columns else section.table
+                part = part.rename(columns=lambda name: name.replace("_", " ")) if section.columns else part  # to wrap
                 table = html_table(part.head(section.rows)) if section.rows else ""
                 if latex and section.rows:
                     files[f"tables/{section.name}.tex"] = _latex_table(part).encode()
