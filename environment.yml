@@ -13,6 +13,9 @@ dependencies:
   - xgboost>=3  # macOS needs this build; on Linux, pip puts xgboost-cpu in its place
   - libxgboost=*=cpu*
   - ase
+  - distributed
+  - filelock
+  - h5py
   - pymatgen
   - safetensors
   - huggingface_hub>=1

@@ -37,6 +37,8 @@ website:
         contents: omnimechanism/*
       - section: Core chapters
         contents: core/*
+      - section: Scale chapters
+        contents: scale/*
       - cli.ipynb
 
 metadata-files: [nbdev.yml]

@@ -2,6 +2,7 @@
 
 __version__ = "0.1.0"
 
+from .core.environment import cluster
 from .core.errors import InputError, RunError
 
-__all__ = ["InputError", "RunError", "__version__"]
+__all__ = ["InputError", "RunError", "__version__", "cluster"]

@@ -159,10 +159,10 @@ def trained_arm(
     starts: Sequence[Atoms],
     design: Design,
     device: str,
-    reuse: bool,
+    resume: bool,
 ) -> dict[str, Any]:
     """Train a model, and search from the first few starts. Also returns its validation curves."""
-    checkpoint = train_checkpoint(dataset, name, *configure(preset, changes), design.seed, None, device, reuse)
+    checkpoint = train_checkpoint(dataset, name, *configure(preset, changes), design.seed, None, device, resume)
     return ablated(name, checkpoint, encode(checkpoint.network, starts[: design.ablated]), design, {}) | {
         f"card: {name}": checkpoint.card
     }

@@ -171,7 +171,7 @@ def evaluate(
         raise InputError("A hull needs formation energies. With your own calculator, give its elemental energies too.")
     oracle, entries = Oracle(energies, steps, fmax, calculator), read_structures(sources)
     known = None if reference is None else load_reference(reference, data_dir)
-    scores = score(entries, oracle, jobs if calculator is None else 1, "Relaxing" if progress else None)
+    scores = score(entries, oracle, jobs, "Relaxing" if progress else None)
     parameters = {
         "calculator": "CHGNet 0.3.0" if calculator is None else type(calculator).__name__,
         "steps": steps,

@@ -6,7 +6,8 @@
 __all__ = ['Group', 'STATE_FORMAT', 'grouped', 'batches', 'orthogonalised', 'Muon', 'optimisers', 'rate_share', 'Progress',
            'save_state', 'load_state', 'train_step', 'validate', 'new_network', 'fit']
 
-# %% ../../nbs/cliqueflowmer/09_fitting.ipynb #import-json-import-math
+# %% ../../nbs/cliqueflowmer/09_fitting.ipynb #import-hashlib-import-json
+import hashlib
 import json
 import math
 import os
@@ -125,6 +126,10 @@ class Progress:
     done: float = 0.0
     curves: list[dict[str, float]] = field(default_factory=list)
 
+# %% ../../nbs/cliqueflowmer/09_fitting.ipynb #digest
+def _digest(tensors: dict[str, Tensor], progress: str) -> str:
+    return hashlib.sha256(safetensors.torch.save(tensors) + progress.encode()).hexdigest()
+
 # %% ../../nbs/cliqueflowmer/09_fitting.ipynb #save_state
 def save_state(path: Path, network: Network, chosen: list[torch.optim.Optimizer], progress: Progress) -> None:
     """Save everything that the next step needs."""
@@ -132,13 +137,13 @@ def save_state(path: Path, network: Network, chosen: list[torch.optim.Optimizer]
     for number, optimiser in enumerate(chosen):
         for weight, state in optimiser.state_dict()["state"].items():
             tensors |= {f"{number}/{weight}/{name}": value for name, value in state.items()}
+    tensors = {name: value.cpu().contiguous() for name, value in tensors.items()}
     header = {"progress": json.dumps({"format": STATE_FORMAT} | asdict(progress))}
+    header["sha256"] = _digest(tensors, header["progress"])
     partial = path.with_suffix(f".{os.getpid()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(
-            safetensors.torch.save({name: value.cpu().contiguous() for name, value in tensors.items()}, header)
-        )
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        partial.write_bytes(safetensors.torch.save(tensors, header))
         partial.replace(path)
     except OSError as error:
         raise RunError(
@@ -153,11 +158,12 @@ def load_state(path: Path, network: Network, chosen: list[torch.optim.Optimizer]
     """Restore a saved state, if there is a readable one."""
     try:
         with safetensors.safe_open(path, "pt") as file:
-            header = json.loads(file.metadata()["progress"])
+            stored = file.metadata()
+        header = json.loads(stored["progress"])
         tensors = safetensors.torch.load(path.read_bytes())
     except (OSError, safetensors.SafetensorError, KeyError, TypeError, ValueError):
         return Progress()
-    if header.pop("format", None) != STATE_FORMAT:
+    if header.pop("format", None) != STATE_FORMAT or stored.get("sha256") != _digest(tensors, stored["progress"]):
         return Progress()
     network.load_state_dict(
         {name.removeprefix("network/"): value for name, value in tensors.items() if name.startswith("network/")}

@@ -5,11 +5,9 @@
 # %% auto #0
 __all__ = ['Source', 'Entry', 'read_cif', 'to_cif', 'as_sources', 'read_structures', 'problems', 'input_records']
 
-# %% ../../nbs/cliqueflowmer/01_readers.ipynb #import-gzip-import-io
-import gzip
+# %% ../../nbs/cliqueflowmer/01_readers.ipynb #import-io-import-re
 import io
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,9 +18,10 @@ import pandas as pd
 from ase import Atoms
 from pymatgen.core import IStructure
 
-from .cif import block_crystal, structure_blocks
+from .cif import MOST_ATOMS, TOO_MANY, block_crystal, structure_blocks
 from .crystals import fault
 from ..core.errors import InputError
+from ..core.files import decoded, open_bytes
 from ..core.provenance import file_record
 from ..core.tables import find_column, read_table
 
@@ -38,6 +37,8 @@ class Entry:
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #checked
 def _checked(name: str, crystal: Atoms, row: dict[str, Any] | None = None) -> Entry:
+    if len(crystal) > MOST_ATOMS:
+        return Entry(name, None, TOO_MANY, row or {})
     plain = Atoms(crystal.numbers, crystal.positions, cell=crystal.cell, pbc=True)
     if not all(0 < number <= 118 for number in plain.numbers):
         return Entry(name, None, "an atom that is not a chemical element", row or {})
@@ -111,14 +112,17 @@ def _names_elements(poscar: str, crystal: Atoms) -> bool:
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #structure_file
 def _structure_file(path: Path, name: str) -> Iterator[Entry]:
     try:
-        data = path.read_bytes()
-        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (OSError, EOFError, zlib.error) as error:
+        with open_bytes(path) as file:
+            text = decoded(file).read().rstrip("\x1a")
+    except (InputError, UnicodeError) as error:
         yield Entry(name, None, f"an unreadable file ({error})")
         return
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace").rstrip("\x1a")
     if (kind := _format(path) or "cif") == "cif":
         yield from read_cif(text, name)
+        return
+    counts = re.findall(r"(?m)^[ \t]*(\d+(?:[ \t]+\d+)*)[ \t]*$", "\n".join(text.split("\n", 7)[5:7]))
+    if kind == "vasp" and sum(float(count) for line in counts for count in line.split()) > MOST_ATOMS:
+        yield Entry(name, None, TOO_MANY)  # ASE would list them all before it looked for their positions
         return
     try:
         frames = ase.io.read(io.StringIO(text.rstrip() + "\n", newline=None), ":", format=kind)
@@ -131,6 +135,8 @@ def _structure_file(path: Path, name: str) -> Iterator[Entry]:
         label = f"{name}:{number}" if len(frames) > 1 else name
         if kind == "vasp" and not _names_elements(text, frame):
             yield Entry(label, None, "no line of element symbols above its counts")
+        elif "occupancy" in frame.arrays and (abs(frame.arrays["occupancy"] - 1) > 0.01).any():
+            yield Entry(label, None, "partial occupancy")
         elif frame.cell.any() and not frame.pbc.all():
             yield Entry(label, None, "not periodic in all three directions")
         else:

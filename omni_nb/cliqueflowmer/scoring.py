@@ -21,7 +21,7 @@ from .checkpoints import Checkpoint
 from .crystals import formula
 from .oracle import band_gap
 from .readers import Entry
-from .relaxation import Relaxed, relax, relax_once
+from .relaxation import Relaxed, relax
 from .stability import HOLE, METASTABLE, Reference, first_of_kind
 from ..core.errors import InputError
 from ..core.parallel import run_tasks
@@ -39,7 +39,6 @@ class Oracle:
     steps: int = 100
     fmax: float = 0.1
     calculator: BaseCalculator | None = None
-    reuse: bool = False  # keep CHGNet's relaxations in the cache
 
     def __post_init__(self) -> None:
         if self.steps < 0 or not self.fmax > 0:
@@ -49,8 +48,6 @@ class Oracle:
 def _score(entry: Entry, oracle: Oracle) -> dict[str, Any]:
     if entry.crystal is None or entry.problem:
         done = Relaxed(problem=entry.problem)
-    elif oracle.reuse and oracle.calculator is None:
-        done = relax_once(entry.crystal, oracle.steps, oracle.fmax)
     else:
         done = relax(entry.crystal, oracle.steps, oracle.fmax, oracle.calculator)
     symbols = entry.crystal.get_chemical_symbols() if entry.crystal else []
@@ -73,7 +70,8 @@ def _score(entry: Entry, oracle: Oracle) -> dict[str, Any]:
 # %% ../../nbs/cliqueflowmer/20_scoring.ipynb #score-2
 def score(entries: Sequence[Entry], oracle: Oracle, jobs: int = 0, progress: str | None = None) -> pd.DataFrame:
     """A row per entry, with its relaxed `crystal`. Energies are in eV per atom, and the gap in eV."""
-    return pd.DataFrame(run_tasks(_score, [(entry, oracle) for entry in entries], jobs, progress))
+    tasks, is_ours = [(entry, oracle) for entry in entries], oracle.calculator is None
+    return pd.DataFrame(run_tasks(_score, tasks, jobs if is_ours else 1, progress, keep=is_ours, remote=is_ours))
 
 # %% ../../nbs/cliqueflowmer/20_scoring.ipynb #against
 def _against(crystal: Atoms | None, energy: float, reference: Reference) -> tuple[float, bool, bool, str]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['reconstruct', 'held_out', 'state_path', 'train_checkpoint', 'expected_seconds', 'train']
 
-# %% ../../nbs/cliqueflowmer/19_training.ipynb #import-hashlib-import-shlex
+# %% ../../nbs/cliqueflowmer/19_training.ipynb #import-hashlib-import-shlex-2
 import hashlib
 import shlex
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,6 @@ import pandas as pd
 import torch
 from ase import Atoms
 
-import omni_nb
 from .checkpoints import Checkpoint, halved
 from .crystals import digest, matches
 from .datasets import CREDIT, Dataset, load_dataset
@@ -30,9 +29,9 @@ from .oracle import fit_references
 from .readers import Source, problems
 from .settings import Architecture, Recipe, configure
 from ..core.devices import usable_device
-from ..core.downloads import cache_folder
 from ..core.errors import InputError
 from ..core.provenance import hardware
+from ..core.state import code_version, discard, entry_path, mode, resumable
 
 # %% ../../nbs/cliqueflowmer/19_training.ipynb #reconstruct
 def reconstruct(
@@ -62,11 +61,11 @@ def _measure(network: Network, dataset: Dataset, split: str, count: int, seed: i
 # %% ../../nbs/cliqueflowmer/19_training.ipynb #state_path
 def state_path(groups: Sequence[Group], *settings: object) -> Path:
     """Where the run with these data and settings keeps its state."""
-    key = hashlib.sha256(repr((omni_nb.__version__, *settings)).encode())
+    key = hashlib.sha256(repr((code_version(), *settings)).encode())
     for batch, targets in groups:
         for part in (*batch, targets):
             key.update(part.numpy().tobytes())
-    return cache_folder() / "training" / f"{key.hexdigest()[:24]}.safetensors"
+    return entry_path(f"{key.hexdigest()[:24]}.safetensors")
 
 # %% ../../nbs/cliqueflowmer/19_training.ipynb #train_checkpoint
 def train_checkpoint(
@@ -84,7 +83,7 @@ def train_checkpoint(
     training, validation = (
         grouped(dataset.crystals(split), dataset.part(split)["target"].to_numpy()) for split in ("train", "validation")
     )
-    state = state_path([*training, *validation], shape, recipe, seed, minutes) if resume else None
+    state = state_path([*training, *validation], shape, recipe, seed, minutes) if resume and mode() != "off" else None
     network, progress = fit(shape, recipe, training, validation, seed, minutes, device, state, label)
     network.load_state_dict(halved(network))
     latents = encode(network.requires_grad_(False), dataset.crystals("train")).cpu().double()
@@ -101,6 +100,7 @@ def train_checkpoint(
         "curves": [{name: round(value, 5) for name, value in row.items()} for row in progress.curves],
     }
     centre, factor = (each.float().to(device) for each in (latents.mean(0), factor))
+    discard([state] if state else [])
     return Checkpoint(network, target, False, encode(network, starts), formulas, centre, factor, {}, card)
 
 # %% ../../nbs/cliqueflowmer/19_training.ipynb #expected_seconds
@@ -126,7 +126,8 @@ def _command(data: Source, options: Mapping[str, Any], settings: Mapping[str, An
         [*words, *(word for name, value in settings.items() for word in ("-p", name, str(value))), "--out", "DIR"]
     )
 
-# %% ../../nbs/cliqueflowmer/19_training.ipynb #train
+# %% ../../nbs/cliqueflowmer/19_training.ipynb #train-2
+@resumable()
 def train(
     data: Source,
     target: str,

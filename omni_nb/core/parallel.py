@@ -5,17 +5,21 @@
 # %% auto #0
 __all__ = ['Result', 'job_count', 'on_one_thread', 'run_tasks', 'rough_duration']
 
-# %% ../../nbs/core/09_parallel.ipynb #imports
+# %% ../../nbs/core/09_parallel.ipynb #import-sys-from-collections
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, closing
 from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from .errors import InputError
+from . import state
+from .environment import scheduler_address
+from .errors import InputError, RunError
+from .remote import run_remotely
 
 # %% ../../nbs/core/09_parallel.ipynb #result
 Result = TypeVar("Result")
@@ -37,15 +41,56 @@ def on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
         restore.enter_context(threadpool_limits(1))
         return function(*arguments)
 
-# %% ../../nbs/core/09_parallel.ipynb #run-tasks
+# %% ../../nbs/core/09_parallel.ipynb #numbered
+def _numbered(number: int, *call: Any) -> tuple[int, Any]:
+    return number, on_one_thread(*call)
+
+# %% ../../nbs/core/09_parallel.ipynb #run_locally
+def _run_locally(
+    function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], jobs: int
+) -> Generator[tuple[int, Any], None, None]:
+    parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
+    try:
+        yield from parallel(joblib.delayed(_numbered)(number, function, *task) for number, task in enumerate(tasks))
+    except BrokenProcessPool as error:
+        raise RunError("A worker process died. If memory ran out, run the command again with fewer --jobs.") from error
+
+# %% ../../nbs/core/09_parallel.ipynb #run_tasks
 def run_tasks(
-    function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], jobs: int = 0, progress: str | None = None
+    function: Callable[..., Result],
+    tasks: Sequence[tuple[Any, ...]],
+    jobs: int = 0,
+    progress: str | None = None,
+    keep: bool = True,
+    remote: bool = True,
 ) -> list[Result]:
-    """`function(*task)` for each task, in order. With a `progress` label, a bar on standard error follows the work."""
-    parallel = joblib.Parallel(job_count(jobs), return_as="generator", batch_size=1)
-    results = parallel(joblib.delayed(on_one_thread)(function, *task) for task in tasks)
+    """`function(*task)` for each task, in order. With a `progress` label, a bar on standard error follows the work.
+
+    Set `keep` to False if a result depends on more than its arguments, and `remote` if a task cannot leave the machine.
+    """
+    workers, keep = job_count(jobs), keep and state.mode() != "off"
+    keys = state.task_keys(function, tasks) if keep else [None] * len(tasks)
+    results = {number: result for number, key in enumerate(keys) if key for result in state.load(key)}
+    if results and progress:
+        print(f"{progress}: {len(results):,} of {len(tasks):,} were finished by an earlier run.", file=sys.stderr)
+    left = [number for number in range(len(tasks)) if number not in results]
+    if left and remote and (address := scheduler_address()):
+        arriving = run_remotely(address, on_one_thread, [(function, *tasks[number]) for number in left])
+    else:
+        arriving = _run_locally(function, [tasks[number] for number in left], workers if left else 1)
     pause = 0.5 if sys.stderr.isatty() else 5
-    return list(tqdm(results, progress, len(tasks), disable=progress is None, mininterval=pause, smoothing=0, ncols=80))
+    style: dict[str, Any] = {"mininterval": pause, "smoothing": 0, "ncols": 80}
+    with closing(arriving):
+        for place, result in tqdm(arriving, progress, len(tasks), initial=len(results), disable=not progress, **style):
+            results[left[place]] = result
+            try:
+                if keep and (key := keys[left[place]]):
+                    state.store(key, result)
+            except OSError as error:
+                keep = False
+                print(f"This run cannot be resumed: {error.strerror} in {state.entry_path('')}.", file=sys.stderr)
+    state.discard([state.entry_path(key) for key in keys if key])
+    return [results[number] for number in range(len(tasks))]
 
 # %% ../../nbs/core/09_parallel.ipynb #rough-duration
 def rough_duration(seconds: float) -> str:

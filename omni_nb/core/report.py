@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['PAGE', 'Section', 'html_table', 'Report', 'seal']
 
-# %% ../../nbs/core/07_report.ipynb #imports
+# %% ../../nbs/core/07_report.ipynb #import-base64-import-math
 import base64
 import math
+import re
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -76,7 +77,9 @@ def _latex_table(table: pd.DataFrame) -> str:
 
 # %% ../../nbs/core/07_report.ipynb #csv
 def _csv(table: pd.DataFrame) -> str:
-    inert = table.replace(r"^([=@]|[+-].*[(|!])", r"'\1", regex=True)
+    formula = r"(?s)^(\s*(?:[=@]|[+-].*[(|!]|[+-][\d.]+[-+*/^&]))"  # but not a label such as "-ve" or "+/-"
+    inert = table.astype(dict.fromkeys(table.select_dtypes("category"), object)).replace(formula, r"'\1", regex=True)
+    inert.columns = [re.sub(formula, r"'\1", str(name)) for name in table.columns]
     return inert.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 # %% ../../nbs/core/07_report.ipynb #report

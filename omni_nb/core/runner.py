@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['execute', 'reproduce']
 
-# %% ../../nbs/core/11_runner.ipynb #imports
+# %% ../../nbs/core/11_runner.ipynb #import-logging-import-os
 import logging
 import os
 import subprocess
@@ -23,6 +23,7 @@ from nbclient.exceptions import DeadKernelError
 from .errors import InputError, RunError
 from .folders import publishing, read_json
 from .report import seal
+from .state import resumable
 
 # %% ../../nbs/core/11_runner.ipynb #own-kernel
 def _own_kernel(sockets: Path) -> type[AsyncKernelManager]:
@@ -63,8 +64,8 @@ def execute(notebook: Path, parameters: dict[str, Any], executed: Path) -> None:
         except papermill.PapermillExecutionError as error:
             if error.ename == "KeyboardInterrupt":
                 raise KeyboardInterrupt from None
-            if error.ename == "InputError":
-                raise InputError(error.evalue) from None
+            if error.ename in ("InputError", "RunError"):
+                raise (InputError if error.ename == "InputError" else RunError)(error.evalue) from None
             raise RunError(
                 f"{notebook.name} failed in cell {error.exec_count}:\n" + "\n".join(error.traceback)
             ) from None
@@ -76,7 +77,7 @@ def execute(notebook: Path, parameters: dict[str, Any], executed: Path) -> None:
 def reproduce(notebook: Path, parameters: dict[str, Any], out: Path) -> dict[str, Any]:
     """Run a paper's notebook, publish its report as `out`, and return its results."""
     started = time.monotonic()
-    with publishing(out) as staging:
+    with resumable(), publishing(out) as staging:
         executed = staging.with_name("notebook.ipynb")
         execute(notebook, parameters | {"out": str(staging)}, executed)
         if not (staging / "manifest.json").exists():

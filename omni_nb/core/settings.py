@@ -70,6 +70,14 @@ class Settings:
                 raise unknown("paper", paper, self.names("papers"))
         return list(dict.fromkeys(chosen or self.names("papers")))
 
+    def benchmarks(self, chosen: list[str] | None) -> list[str]:
+        """The `chosen` sections that have a `bench`, or all of them."""
+        valid = [name for name in self.config.sections() if self.config.has_option(name, "bench")]
+        for name in chosen or []:
+            if name not in valid:
+                raise unknown("benchmark", name, valid)
+        return list(dict.fromkeys(chosen or valid))
+
     def notebook(self, paper: str) -> Path:
         return self.path.parent / self.value(paper, "notebook")
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['compare_results', 'summarise', 'verify']
 
-# %% ../../nbs/core/12_verify.ipynb #imports
+# %% ../../nbs/core/12_verify.ipynb #import-math-import-tempfile
 import math
 import tempfile
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 
 from .claims import Rule
+from .environment import setting
 from .errors import InputError
 from .folders import read_json
 from .provenance import sha256
@@ -74,7 +75,7 @@ def verify(notebook: Path, parameters: dict[str, Any], report: Path) -> pd.DataF
     """Rerun `notebook` in a scratch folder and compare it with `report`, which is left as it is."""
     stored = read_json(report / "results.json", "metrics", "claims")
     manifest = read_json(report / "manifest.json", "inputs", "outputs")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, setting("OMNI_NB_STATE", "off"):
         rerun = reproduce(notebook, parameters, Path(folder, "rerun"))
         inputs = read_json(Path(folder, "rerun", "manifest.json"))["inputs"]
     for name in manifest["inputs"] | inputs:

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['REFUSAL', 'hear', 'kind_of', 'as_text', 'Calls']
 
-# %% ../../nbs/offloading/05_agents.ipynb #import-re-from-dataclasses
+# %% ../../nbs/offloading/05_agents.ipynb #import-re-from-collections
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from .code import Change, code_lines, read_patch
 from .recorder import Recorder
@@ -69,8 +70,9 @@ def kind_of(tool: str) -> Kind:
 REFUSAL = re.compile(
     r"user (?:doesn['’]t|does not) want to (?:proceed|take)|(?:rejected|aborted|denied|cancell?ed) by (?:the )?user"
     r"|user (?:rejected|denied|cancell?ed)|Permission to use .{0,200} denied|\[Request interrupted by user"
+    r"|you haven['’]t granted it|command requires approval"
 )
-_HERE_DOCUMENT = re.compile(r"(?:cat|tee)\b[^\n]{0,200}?<<-?\s*['\"]?(\w+)['\"]?[^\n]{0,200}\n")
+_HERE_DOCUMENT = re.compile(r"\b(?:cat|tee)\b[^\n]{0,200}?<<-? ?['\"]?(\w+)['\"]?[^\n]{0,200}\n")
 
 # %% ../../nbs/offloading/05_agents.ipynb #as_text
 def as_text(value: Any) -> str:
@@ -81,57 +83,85 @@ def as_text(value: Any) -> str:
         return " ".join(part if isinstance(part, str) else as_text(part) for part in value)
     return as_text(value.get("text") or value.get("output") or value.get("content")) if isinstance(value, dict) else ""
 
+# %% ../../nbs/offloading/05_agents.ipynb #here_documents
+def _here_documents(command: str) -> Iterator[tuple[str, str]]:
+    """Each file that a shell command writes from a here-document, and its content."""
+    start = 0
+    while found := _HERE_DOCUMENT.search(command, start):
+        end = command.find(f"\n{found[1]}", found.end() - 1)
+        start = len(command) if end < 0 else max(end, found.end())
+        if target := re.search(r"(?:>|tee(?: -a)?)\s*([^\s<>|]+)", found[0]):
+            yield target[1], command[found.end() : start]
+
+# %% ../../nbs/offloading/05_agents.ipynb #call
+class _Call(NamedTuple):
+    actions: list[Action]
+    written: Sequence[Change] = ()  # whole files
+    is_shell: bool = False  # so that a failing exit code does not mean that nothing was done
+
 # %% ../../nbs/offloading/05_agents.ipynb #calls
 @dataclass
 class Calls:
     """Records tool calls, and holds each until its outcome is known."""
 
     recorder: Recorder
-    _waiting: dict[str, tuple[Action, Change | None]] = field(default_factory=dict)
+    _waiting: dict[str, _Call] = field(default_factory=dict)
+    _created: dict[str, list[Action]] = field(default_factory=dict)  # files that patches added, and their edits
 
     def call(self, identifier: str, tool: str, arguments: dict[str, Any]) -> None:
         if not identifier or self.recorder.seen.is_new(identifier):
             self._waiting[identifier] = self._record(tool, arguments)
 
-    def _record(self, tool: str, arguments: dict[str, Any]) -> tuple[Action, Change | None]:
+    def _patch(self, patch: str) -> _Call:
+        """A file that one patch added and another deleted was work undone."""
+        patch = patch.replace("\\n", "\n") if "*** Begin Patch\\n" in patch else patch  # it is inside a script's string
+        action = self.recorder.edit(change := read_patch(patch))
+        if patch.count(" File: ") == 1:
+            if "*** Add File: " in patch or change.path in self._created:
+                self._created.setdefault(change.path, []).append(action)
+            for each in self._created.pop(change.path, []) if "*** Delete File: " in patch else []:
+                each.fate = "undone"
+        return _Call([action])
+
+    def _record(self, tool: str, arguments: dict[str, Any]) -> _Call:
         recorder, kind, get = self.recorder, kind_of(tool), arguments.get
         path = as_text(get("file_path") or get("notebook_path") or get("path"))
         text = as_text(get("command") or get("cmd") or get("input") or get("patch"))
         if kind in ("edit", "command") and "*** Begin Patch" in text:
-            return recorder.edit(read_patch(text if "\n" in text.strip() else text.replace("\\n", "\n"))), None
-        if kind == "command" and "<<" in text and (found := _HERE_DOCUMENT.search(text, 0, 2000)):
-            target = re.search(r"(?:>|tee(?: -a)?)\s*([^\s<>|]+)", found[0])
-            if target:
-                whole = recorder.rewrite(target[1], text[found.end() :].partition(f"\n{found[1]}")[0])
-                return recorder.edit(whole), whole
+            return self._patch(text)
+        if (
+            kind == "command"
+            and "<<" in text
+            and (files := [recorder.rewrite(*each) for each in _here_documents(text)])
+        ):
+            return _Call([recorder.edit(file, call=file is files[0]) for file in files], files, is_shell=True)
         if kind != "edit":
             detail = text or path or as_text(get("pattern") or get("query") or get("url") or get("description"))
-            return recorder.act(kind, f"{tool} {detail[:2000]}"), None
+            return _Call([recorder.act(kind, f"{tool} {detail[:2000]}")], (), kind == "command")
         if "content" in arguments:
-            whole = recorder.rewrite(path, as_text(arguments["content"]))
-            return recorder.edit(whole), whole
+            return _Call([recorder.edit(whole := recorder.rewrite(path, as_text(arguments["content"])))], [whole])
         edits = [each for each in get("edits") or [arguments] if isinstance(each, dict)]
         old = [line for each in edits for line in code_lines(as_text(each.get("old_string")))]
         new = [line for each in edits for line in code_lines(as_text(each.get("new_string") or each.get("new_source")))]
-        return recorder.edit(Change(path, old, new)), None
+        return _Call([recorder.edit(Change(path, old, new))])
 
     def settle(self, identifier: str, failed: bool, message: str = "") -> Action | None:
-        """Give a call its outcome, and return it if it was a whole file written."""
-        action, whole = self._waiting.pop(identifier, (None, None))
-        if action and failed:
-            if REFUSAL.search(message, 0, 400):
-                action.fate = "refused"
-            elif action.kind != "command" or message.startswith("<tool_use_error>"):
-                action.fate = "failed"
-        elif whole:
-            self.recorder.remember(whole)
-            return action
-        return None
+        """Give a call its outcome, and return its action if it wrote a whole file."""
+        if (call := self._waiting.pop(identifier, None)) is None:
+            return None
+        is_refused = failed and REFUSAL.search(message, 0, 400)
+        if is_refused or (failed and (not call.is_shell or message.startswith("<tool_use_error>"))):
+            for action in call.actions:
+                action.fate = "refused" if is_refused else "failed"
+            return None
+        for file in call.written:
+            self.recorder.remember(file)
+        return call.actions[0] if call.written else None
 
     def abandon(self) -> None:
         """After an interruption, this turn's calls that never returned are taken as refused."""
         turn = next((step for step in reversed(self.recorder.workflow.steps) if step.ai), None)
-        for action, _ in self._waiting.values():
+        for action in (action for call in self._waiting.values() for action in call.actions):
             if turn and action.place >= turn.place:
                 action.fate = "refused"
         self._waiting.clear()

@@ -12,10 +12,11 @@ from itertools import chain, groupby, islice
 
 from .code import FENCE, Change, closes, code_lines, read_patch
 from .recorder import Excerpts, Recorder
-from .workflow import Action, Workflow
+from .workflow import Action, Fate, Workflow
 
-# %% ../../nbs/offloading/10_aider.ipynb #chat-start-aider-chat
+# %% ../../nbs/offloading/10_aider.ipynb #chat-start-aider-chat-2
 CHAT_START = "# aider chat started at "
+_PATH = re.compile(r"[\w./\\-]+\.\w+")
 
 # %% ../../nbs/offloading/10_aider.ipynb #voice
 def _voice(line: str, trimmed: bool) -> str:
@@ -60,19 +61,26 @@ class _Chat:
         self.changes, self.blocks, self.failed = list[Change](), list[tuple[str, str, str]](), list[Change]()
         self.uncommitted, self.commits = list[Action](), dict[str, list[Action]]()
         self.echo, self.undoing, self.partly_applied = "", False, False
+        self.asking = self.declined = False
 
     def settle(self) -> None:
         """Close the last reply: what was not confirmed by now never will be."""
         if self.undoing:
             self.recorder.undo()
+        lost: Fate = "refused" if self.declined else "failed"
         for change in self.changes:
             action = self.recorder.edit(change, call=False)
             if self.partly_applied and change[1:] not in [each[1:] for each in self.failed]:
                 self.uncommitted.append(action)
             else:
-                action.fate = "failed"
-        for _, language, code in self.blocks:
-            self.recorder.snippet(language, code)
+                action.fate = lost
+        for above, language, code in self.blocks:
+            patch = read_patch(code) if language == "diff" else Change("", [], code_lines(code))
+            if self.declined or patch.path or _PATH.fullmatch(above) and not self.asking:
+                self.recorder.edit(patch._replace(path=patch.path or above), call=False).fate = lost
+            else:
+                self.recorder.snippet(language, code)
+        self.declined = False
         self.changes, self.blocks, self.failed, self.undoing, self.partly_applied = [], [], [], False, False
 
     def input(self, lines: list[str]) -> None:
@@ -94,6 +102,7 @@ class _Chat:
         if not workflow.prompts and self.recorder.time:
             workflow.identity = f"{self.recorder.time} {len(text)}"
         self.recorder.prompt(text)
+        self.asking = command == "/ask"
         self.uncommitted = []
 
     def reply(self, lines: list[str]) -> None:
@@ -113,12 +122,14 @@ class _Chat:
                 self.commits[commit[1]], self.uncommitted = self.uncommitted, []
             elif message.startswith("Applied edit to "):
                 self.confirm(message.removeprefix("Applied edit to "))
+            self.declined |= bool(re.match(r"Skipping edits to|Edit the files\?.*[ :]n$", message, re.IGNORECASE))
             self.partly_applied |= "applied successfully" in message
         self.undoing = False
 
     def confirm(self, path: str) -> None:
         def names(line: str) -> bool:
-            return line.replace("\\", "/").endswith(path.replace("\\", "/").rpartition("/")[2])
+            given, applied = ("/" + each.replace("\\", "/").removeprefix("./") for each in (line, path))
+            return bool(line) and (given.endswith(applied) or applied.endswith(given))
 
         changes = [change for change in self.changes if names(change.path)]
         self.changes = [change for change in self.changes if not names(change.path)]

@@ -40,7 +40,7 @@ def _labelled(content: dict[str, Any], excerpts: Excerpts) -> Workflow:
         step.ai, step.actions = True, [Action("unknown", step.place)]
         if isinstance(listed, list):
             step.count = Count(*(len(listed),) * 3, "given", tuple(excerpts.keep(str(item)) for item in listed))
-            raw += len(listed) == 1 and bool(re.search(r"^\s*[\[{`]|\n", str(listed[0])))
+            raw += len(listed) == 1
     for field, notes, key, valid in [
         ("process", "cognitive_annotations", "process_type", PROCESSES),
         ("use", "output_use_annotations", "label", USES),
@@ -51,7 +51,12 @@ def _labelled(content: dict[str, Any], excerpts: Excerpts) -> Workflow:
     if strays := {*map(str, matched), *rewrites} - by_index.keys():
         workflow.notes.append(f"{len(strays)} AI turns match no step of the workflow, and were left out.")
     if raw:
-        workflow.notes.append(f"{raw} counterfactuals look like unparsed replies. Each counts as one step, as stored.")
+        workflow.notes.append(f"{raw} counterfactuals have one step, as stored. So does a reply that went unparsed.")
+    actors = [turn.get("actor") for line in content.get("data") or [] for turn in line.get("steps") or []]
+    if mistaken := sum(actor != "Human" and str(actor).strip().lower() == "human" for actor in actors):
+        workflow.notes.append(
+            f"The pipeline took {mistaken} turns by 'human' for AI's. They count as stored: check them."
+        )
     if content.get("output_use_only") or not rewrites:
         workflow.unscorable = "it has no counterfactuals (its rewrite_map is empty)"
     if isinstance(task := content.get("task_description"), dict) and task.get("task_id") is not None:

@@ -14,7 +14,7 @@ from typing import IO, Any
 from ..core.errors import InputError
 from .agents import as_text, kind_of
 from .recorder import Excerpts, Recorder
-from .streams import time_of
+from .streams import parse_json, time_of
 from .workflow import Workflow
 
 # %% ../../nbs/offloading/11_chatgpt.ipynb #list-start-re-compile
@@ -68,6 +68,10 @@ def _conversation(conversation: dict[str, Any], excerpts: Excerpts) -> Workflow:
             continue
         if role == "user":
             recorder.prompt(text if text.strip() else "[attachment]")
+        elif role == "assistant" and recipient.startswith("canmore.") and isinstance(canvas := parse_json(text), dict):
+            pieces = [canvas.get("content"), *(update.get("replacement") for update in canvas.get("updates") or [])]
+            recorder.edit(change := recorder.rewrite("canvas", "\n".join(map(as_text, pieces))))
+            recorder.remember(change)
         elif role == "assistant" and recipient != "all":
             kind = "plan" if recipient == "bio" else kind_of(recipient)
             recorder.act(kind, f"{recipient} {text[:2000]}")

@@ -41,8 +41,8 @@ class Change(NamedTuple):
         return added
 
     def fingerprint(self) -> int:
-        """A number whose negative marks the change that reverses this one."""
-        return hash((self.path, *self.new)) - hash((self.path, *self.old))
+        """A number whose negative marks the change that reverses this one. Lines that both sides have cancel."""
+        return (sum(map(hash, self.new)) - sum(map(hash, self.old))) * (hash(self.path) % 2**20 + 1)
 
 # %% ../../nbs/offloading/02_code.ipynb #file-re-compile-r
 _FILE = re.compile(r"^(?:\*\*\* (?:Add|Update|Delete) File:|\+\+\+) (?:b/)?(.*)", re.MULTILINE)

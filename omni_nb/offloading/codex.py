@@ -20,8 +20,24 @@ _BOOKKEEPING = {
     *("reasoning", "turn_context", "compacted", "compaction"),
     *("world_state", "ghost_snapshot", "agent_message", "inter_agent_communication_metadata"),
 }
-_FAILURE = re.compile(r"apply_patch verification failed|invalid patch|error:|failed to|Exit code: [1-9]", re.IGNORECASE)
-_EXIT_CODE = re.compile(r'"exit_code":\s*-?[1-9]')
+_FAILURE = re.compile(
+    r"apply_patch verification failed|invalid patch|error:|failed to|script failed"
+    r"|(?:[^\n]*\n){0,3}(?:Exit code:|Process exited with code) -?[1-9]",
+    re.IGNORECASE,
+)
+_REFUSAL = re.compile(r"(?:patch|exec command) rejected|aborted")
+
+# %% ../../nbs/offloading/08_codex.ipynb #outcome
+def _outcome(output: Any) -> tuple[bool, str]:
+    """Whether a call failed, and a message if it was refused."""
+    if isinstance(output, str) and output.startswith('{"') and '"exit_code":0' not in output[-100:]:
+        output = parse_json(output) or output
+    start = as_text(output)[:300]
+    if _REFUSAL.match(start) or REFUSAL.search(start.partition("\n")[0], 0, 60):
+        return True, "rejected by user"
+    if isinstance(output, dict) and (output.get("success") is False or (output.get("metadata") or {}).get("exit_code")):
+        return True, ""
+    return bool(_FAILURE.match(start)), ""
 
 # %% ../../nbs/offloading/08_codex.ipynb #arguments
 def _arguments(item: dict[str, Any]) -> dict[str, Any]:
@@ -83,10 +99,7 @@ class _Rollout:
             if kind not in ("function_call", "custom_tool_call", "local_shell_call"):  # no output follows
                 self.calls.settle(identifier, False)
         elif kind.endswith("_output"):
-            output = as_text(item.get("output"))
-            start = output[:200].removeprefix('{"output":"').removeprefix('{"output": "').partition("\n")[0]
-            failed = _FAILURE.match(start) or REFUSAL.search(start[:60]) or _EXIT_CODE.search(output[-100:])
-            self.calls.settle(as_text(item.get("call_id")), bool(failed), start)
+            self.calls.settle(as_text(item.get("call_id")), *_outcome(item.get("output")))
         else:
             return kind in _BOOKKEEPING
         return True

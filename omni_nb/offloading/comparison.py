@@ -100,6 +100,9 @@ def _mixed(study: Study, measure: str, group: str, reference: str) -> dict[str, 
     rows = study.rows.assign(value=study.values[measure], treated=study.rows["group"] == group)
     rows = rows[rows["group"].isin([group, reference]) & rows["value"].notna()].fillna({"task": ""})
     random = [name for name in ("participant", "task") if 1 < rows[name].nunique() < len(rows)]
+    rows["participant_by_group"] = rows.groupby(["participant", "group"]).ngroup()
+    if rows["participant"].nunique() < rows["participant_by_group"].nunique() < len(rows):
+        random.append("participant_by_group")  # people differ in how much the condition moves them
     if not random or len(rows) > 3000:
         return {"mixed_model": "too many rows"} if random else {}
     if (estimate := mixed_contrast(rows, random)) is None:
@@ -120,11 +123,21 @@ def tests_table(study: Study, seed: int) -> pd.DataFrame:
             a, b, paired, left_out = _samples(study, measure, group, reference)
             too_few = min(len(a), len(b)) < 2 + paired
             if too_few or max(map(np.ptp, [a - b] if paired else [a, b])) < 1e-12:
-                problem = f"has {len(a)} and {len(b)} people, which is too few" if too_few else "does not vary"
+                problem = (
+                    f"has {len(a)} and {len(b)} people, which is too few"
+                    if too_few
+                    else "does not vary within the groups"
+                )
+                problem = "changes alike for everyone" if paired and not too_few else problem
                 if measure == "score":
                     raise InputError(f"Cannot compare {group} with {reference}: the score {problem}.")
                 untested[measure] = f"{measure} {problem}"
                 continue
+            if paired and measure == "score":
+                study.warnings.append(
+                    f"{len(a)} ids are in both {group} and {reference}, and are taken for the same people, so the "
+                    "tests are paired. If each group numbers its own people, make the ids differ."
+                )
             if left_out and measure == "score":
                 why = "in only one" if paired else "in both"
                 study.warnings.append(f"{left_out} people {why} of {group} and {reference} enter only the mixed model.")

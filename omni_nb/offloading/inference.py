@@ -82,16 +82,13 @@ def mixed_contrast(rows: pd.DataFrame, random: Sequence[str]) -> Estimate | None
     scale = rows["value"].std()
     data = rows.assign(value=rows["value"] / scale, treated=rows["treated"].astype(float), everyone=0)
     crossed = {"groups": "everyone", "re_formula": "0", "vc_formula": {name: f"0 + C({name})" for name in random}}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # a variance of zero is a result, and we check the rest below
+    model = MixedLM.from_formula("value ~ treated", data, **(crossed if len(random) > 1 else {"groups": random[0]}))
+    with warnings.catch_warnings(action="ignore"):  # a variance of zero is a result
         try:
-            model = MixedLM.from_formula(
-                "value ~ treated", data, **(crossed if len(random) > 1 else {"groups": random[0]})
-            )
-            fit = model.fit(method=["lbfgs", "powell"])
-            variances = fit.vcomp if len(random) > 1 else [fit.cov_re.iloc[0, 0]]
+            fit = model.fit(method="powell", maxiter=200)  # the default, by gradients, fails at such a variance
         except (np.linalg.LinAlgError, ValueError):
             return None
+    variances = fit.vcomp if len(random) > 1 else [fit.cov_re.iloc[0, 0]]
     # The error comes from the fitted variances alone: statsmodels' own is unreliable when one of them is near 0.
     design, covariance = model.exog, fit.scale * np.eye(len(data))
     for name, variance in zip(sorted(random), variances, strict=True):
@@ -100,7 +97,9 @@ def mixed_contrast(rows: pd.DataFrame, random: Sequence[str]) -> Estimate | None
     weighted = np.linalg.solve(covariance, design)
     inverse = np.linalg.inv(design.T @ weighted)
     effect = (inverse @ weighted.T @ data["value"].to_numpy())[1]
-    nested = [name for name in random if data.groupby(name)["treated"].nunique().max() == 1]
+    nested = [
+        name for name in random if name != "participant_by_group" and data.groupby(name)["treated"].nunique().max() == 1
+    ]
     df = min(
         data[name].nunique() - (2 if name in nested or name not in random else 1) for name in {"participant", *nested}
     )

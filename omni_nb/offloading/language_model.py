@@ -104,11 +104,15 @@ class ModelCounts:
             new[0].path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot keep replies in {new[0].path.parent}: {error.strerror}.") from None
+        has_worked = len(new) < len(replies)
         client, pool, failing = Client(self.model), ThreadPoolExecutor(self.model.concurrency), 0
         try:
             answers = tqdm(pool.map(client.ask, new), "Asking", len(new), disable=not self.progress, ncols=80)
             for request, reply in zip(new, answers, strict=True):
-                replies[request], failing = reply, 0 if isinstance(reply, Reply) else failing + 1
+                replies[request], has_worked = reply, has_worked or isinstance(reply, Reply)
+                # Once the model has worked, only an outage stops the run: some steps may be beyond it for good.
+                is_stuck = isinstance(reply, str) and not (has_worked and reply.startswith(("No reply", "HTTP 400")))
+                failing = failing + 1 if is_stuck else 0
                 if failing >= 8 * self.model.samples:
                     raise RunError(f"Eight steps in a row got no reply from {self.model.host}: {reply} Rerun to go on.")
         finally:

@@ -7,7 +7,7 @@ __all__ = ['SUMMED', 'assign', 'some', 'duplicates', 'with_ratios', 'pooled', 'i
 
 # %% ../../nbs/offloading/21_people.ipynb #import-os-from-collections
 import os
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
@@ -16,23 +16,22 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.sheets import Sheet, codes
-from .workflow import Workflow
+from .gathering import longest_first
+from .workflow import Step, Workflow
 
-# %% ../../nbs/offloading/21_people.ipynb #closeness
-def _closeness(entry: str, workflow: Workflow, file: PurePosixPath, sources: Container[str]) -> int:
-    if entry in sources:
-        return 10_000 * (entry == workflow.source)
-    if f"{file}#{workflow.part}".endswith(f"/{entry}"):
-        return 10_000
-    if str(file) == entry or str(file).endswith(f"/{entry}"):
-        return 9_000
-    if any(mark in entry for mark in "*?[") and (
-        fnmatchcase(workflow.source, entry) or fnmatchcase(str(file), f"*/{entry}")
-    ):
-        return 1
-    depth = 2 + workflow.source.partition("#")[0].count("/")  # no further up than the named folder
-    folders = (folder for folder in file.parents[: depth - 1] if f"/{folder}".endswith(f"/{entry}"))
-    return next((2 + len(folder.parts) for folder in folders), 0)
+# %% ../../nbs/offloading/21_people.ipynb #names_for
+def _names_for(workflow: Workflow, file: PurePosixPath, sources: Container[str]) -> Iterator[tuple[str, list[str]]]:
+    """What a row may call this workflow, closest first."""
+
+    def endings(path: PurePosixPath) -> list[str]:
+        return [str(PurePosixPath(*path.parts[start:])) for start in range(len(path.parts))]
+
+    yield "source", [workflow.source]
+    others = [name for name in endings(file) if name not in sources]  # another source's name means only that one
+    yield "part", [f"{name}#{workflow.part}" for name in others]
+    yield "file", others
+    for folder in file.parents[: 1 + workflow.source.partition("#")[0].count("/")]:  # as far as the named folder
+        yield "folder", endings(folder)
 
 # %% ../../nbs/offloading/21_people.ipynb #entry
 def _entry(cell: str, beside: Path) -> str:
@@ -63,19 +62,31 @@ def assign(sheet: Sheet, workflows: Sequence[Workflow], files: Mapping[str, Path
     rows = [
         {name: value for name, value in row.items() if pd.notna(value)} for row in _details(sheet).to_dict("records")
     ]
-    matched: dict[int, set[Path]] = {}
+    by_entry, matched = pd.Series(entries).groupby(entries).indices, dict[int, set[Path]]()
+    patterns = [number for number, entry in enumerate(entries) if set(entry) & set("*?[")]
     for workflow in workflows:
         file = PurePosixPath(Path(os.path.abspath(files[workflow.source])).as_posix())
-        closeness = [_closeness(entry, workflow, file, files) for entry in entries]
-        if not (best := max(closeness)):
+        found = (
+            (kind, [n for name in names for n in by_entry.get(name, [])])
+            for kind, names in _names_for(workflow, file, files)
+        )
+        best, numbers = next((pair for pair in found if pair[1]), ("pattern", []))
+        numbers = numbers or [
+            n
+            for n in patterns
+            if fnmatchcase(workflow.source, entries[n])
+            or fnmatchcase(file.name, entries[n])
+            or ("/" in entries[n] and file.match(entries[n]))
+        ]
+        if not numbers:
             continue
-        first, *others = (number for number, each in enumerate(closeness) if each == best)
+        first, *others = sorted(numbers)
         if clash := [number for number in others if rows[number] != rows[first]]:
             places = " and ".join(str(sheet.table.index[number]) for number in (first, clash[0]))
             raise InputError(f"{sheet.where}: rows {places} both name {workflow.source}, and differ. Keep one.")
         for number in (first, *others):
             matched.setdefault(number, set()).add(files[workflow.source])
-        if best == 9_000 and len(matched[first]) > 1:
+        if best == "file" and len(matched[first]) > 1:
             raise InputError(
                 f"{sheet.where}, row {sheet.table.index[first]}: several files are called {cells[first]}. Add the "
                 "folder."
@@ -93,15 +104,26 @@ def some(names: Sequence[str]) -> str:
     """The first few names, for a sentence."""
     return ", ".join(names[:4]) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")
 
+# %% ../../nbs/offloading/21_people.ipynb #is_start_of
+def _is_start_of(part: Workflow, whole: Workflow) -> bool:
+    def outline(step: Step, length: int) -> tuple[object, ...]:
+        return step.ai, step.time, [(action.kind, action.characters) for action in step.actions[:length]]
+
+    pairs = zip(part.steps, whole.steps, strict=False)
+    return all(outline(mine, len(mine.actions)) == outline(other, len(mine.actions)) for mine, other in pairs)
+
 # %% ../../nbs/offloading/21_people.ipynb #duplicates
 def duplicates(workflows: Sequence[Workflow]) -> dict[str, str]:
-    """For each copy, the source that it repeats. Two participants' files are never copies."""
-    longest: dict[tuple[str, object], Workflow] = {}
+    """For each copy, the source that it repeats. Two participants' files are never copies, and nor are forks."""
+    originals: dict[tuple[str, object], list[Workflow]] = {}
     copies = {}
-    for workflow in sorted(workflows, key=lambda each: (-len(each.steps), -each.tool_calls)):
-        original = longest.setdefault((workflow.identity, workflow.about.get("participant")), workflow)
-        if original is not workflow:
+    for workflow in longest_first(workflows):
+        alike = originals.setdefault((workflow.identity, workflow.about.get("participant")), [])
+        if original := next((each for each in alike if _is_start_of(workflow, each)), None):
             copies[workflow.source] = original.source
+        else:
+            workflow.notes += [f"It starts like {each.source}, and what they share counts twice." for each in alike[:1]]
+            alike.append(workflow)
     return copies
 
 # %% ../../nbs/offloading/21_people.ipynb #summed-prompts-tool-calls

@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['Reader', 'UNRECOGNISED', 'reader_for', 'read_file']
 
-# %% ../../nbs/offloading/15_readers.ipynb #import-re-import-zipfile
+# %% ../../nbs/offloading/15_readers.ipynb #import-math-import-re
+import math
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
 from ..core.errors import InputError
+from ..core.files import check_zip, decoded, open_bytes, start_of
 from ..core.sheets import open_sheet
 from . import cups
 from .aider import CHAT_START, read_aider
@@ -24,7 +25,6 @@ from .codex import read_codex
 from .recorder import Excerpts
 from .specstory import read_specstory
 from .steplists import read_steps
-from .streams import decoded
 from .workflow import Workflow
 
 # %% ../../nbs/offloading/15_readers.ipynb #reader-callable-io-str
@@ -79,6 +79,7 @@ def _read_zip(path: Path, excerpts: Excerpts) -> Iterator[Workflow]:
             yield from _read_table(path, excerpts)
             return
         names = [name for name in sorted(archive.namelist()) if re.search(r"(^|/)conversations[^/]*\.json$", name)]
+        check_zip(path, archive, math.inf)
         if not names:
             raise InputError("it is a zip file with no conversations.json. Unpack it, and name the folder.")
         for name in names:
@@ -90,9 +91,8 @@ def _read_zip(path: Path, excerpts: Excerpts) -> Iterator[Workflow]:
 
 # %% ../../nbs/offloading/15_readers.ipynb #read
 def _read(path: Path, excerpts: Excerpts) -> Iterator[Workflow]:
-    with path.open("rb") as file:
-        start = file.read(4)
-        file.seek(0)
+    with open_bytes(path, streamed=True) as file:
+        start = start_of(file, 4)
         if start in (b"PK\x03\x04", b"PAR1"):
             yield from (_read_table if start == b"PAR1" else _read_zip)(path, excerpts)
             return
@@ -113,9 +113,8 @@ def read_file(path: Path, excerpts: Excerpts | None = None) -> list[Workflow]:
         workflows = list(_read(path, excerpts))
     except InputError as error:
         raise InputError(str(error) if str(path) in str(error) else f"Cannot use {path}: {error}") from None
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, UnicodeError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or "it is damaged or encrypted"
-        raise InputError(f"Cannot read {path}: {cause}. Check the file, or copy it again.") from None
+    except (UnicodeError, RuntimeError):
+        raise InputError(f"Cannot read {path}: it is damaged or encrypted. Check the file, or copy it again.") from None
     if not any(workflow.steps for workflow in workflows):
         reason = (
             f"it is in the format {workflows[0].format}, but has no prompt or reply." if workflows else UNRECOGNISED

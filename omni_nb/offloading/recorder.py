@@ -73,6 +73,7 @@ class _Turn:
     words: int = 0
     offered: int = 0  # lines of code in its replies
     echoed: int = 0  # those that came back in a prompt or an edit
+    applied_by: tuple[Action, ...] = ()  # edits that are mostly those lines
     interrupted: bool = False
     reaction: str = ""
 
@@ -146,13 +147,16 @@ class Recorder:
 
     def edit(self, change: Change, call: bool = True) -> Action:
         """The AI changed a file. Lines that it had offered in a reply are counted there, and now show as used."""
-        added = change.added()
+        added, origins = change.added(), list[_Turn]()
         if self._has_offered:
             self._note_echoes(added)
+            origins = [origin for line in added if (origin := self._known.get(hash(line)))]
             added = [line for line in added if not self._known.get(hash(line))]
         action = self.act("edit", self._described(change.path, added), size_of(added), call)
         action.change = change.fingerprint()
-        if len(self._known) < 20_000:  # enough to know its own code when it quotes it
+        if len(origins) > len(added):
+            origins[0].applied_by += (action,)
+        elif len(self._known) < 20_000:  # enough to know its own code when it quotes it
             self._learn(added, None)
         return action
 
@@ -224,6 +228,9 @@ class Recorder:
                     else:
                         standing[action.change] = action
         for turn in self._turns:
+            if turn.applied_by and all(edit.fate in ("refused", "undone") for edit in turn.applied_by):
+                _mark([each for each in turn.step.actions if each.kind == "snippet"], turn.applied_by[-1].fate)
+                turn.echoed = 0
             turn.step.process = process_of(turn.topic, turn.step)
             turn.step.use = use_of(turn.step, turn.reaction, turn.interrupted, turn.echoed / max(turn.offered, 1))
         return self.workflow

@@ -10,6 +10,7 @@ import re
 
 # %% ../../nbs/offloading/01_redaction.ipynb #name-r-passw-or
 _NAME = r"(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?|(?:_|api[ -]?|access-?|account)key|_pass)"
+_CLOSING = r"""(?:[_-]\w{1,20})?[\\"'`\]*]{0,4}"""  # as in env["DB_PASSWORD_2"]
 _VALUE = r"""(?:"[^"\n]*"?|'[^'\n]*'?|\S+)"""
 _SECRETS = [  # what comes before each kind of secret, and the secret itself
     ("", r"-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z)"),
@@ -17,10 +18,15 @@ _SECRETS = [  # what comes before each kind of secret, and the secret itself
     (r"\b", r"(?:gh[pousr]_|github_pat_|hf_|npm_|whsec_|AIza|ya29\.|SG\.|eyJ)[\w.-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}"),
     (r"://[^\s/:@]*:", r"[^\s/]+(?=@)"),
     (r"(?:hooks\.slack\.com/services|/api/webhooks)/", r"\S+"),
-    (r"(?i:\bbearer\s+|authorization\W{1,4}(?:basic|token)\s+|\bcookie:\s*)", r"[\w.~+/=-]{8,}"),
-    (r"\s(?:-u|--user)[ =][^\s:]+:|\bmysql\w*\s[^\n]{0,80}?(?<=\s)-p|\bsshpass -p ?", r"\S+"),
-    (rf"""(?i:{_NAME}(?:[_-]\w{{1,20}})?["'`]?\s{{0,3}}(?:=>|:=|[:=])\s{{0,3}})""", _VALUE),
-    (rf"(?i:--[\w-]{{0,20}}{_NAME}\s+|\b(?:password|passphrase|api key) is:?\s+)", _VALUE),
+    (r"(?i:\bbearer\s+|authorization\W{1,4}(?:basic|token)\s+|[?&](?:key|sig|signature)=)", r"[\w.~+/=%-]{8,}"),
+    (r"(?i:\bcookie:\s*)", r"[^\n\"']{8,}"),
+    (r"\s(?:-u|--user)[ =][^\s:]+:|\b(?:mysql\w*|login|sshpass)\b[^\n]{0,80}?\s-p ?", r"\S+"),
+    (rf"(?i:{_NAME}{_CLOSING}\s{{0,40}}(?::\s?\w{{1,12}}\s?=|=>|:=|[:=]\**)\s{{0,40}})", _VALUE),
+    (rf"""(?i:{_NAME}['"],\s?)(?=['"])|(?i:{_NAME}>)""", r"[^\n<)]+"),
+    (
+        rf"(?:--[\w-]{{0,20}}(?i:{_NAME})|\w(?i:_{_NAME}|_key|_pass)|(?i:\b(?:password|passphrase|api key) is:?)) +",
+        _VALUE,
+    ),
     (r"(?<![A-Za-z0-9+])(?=[A-Za-z+]*\d)(?=[\d+]*[a-zA-Z])", r"[A-Za-z0-9+]{32,}=*"),
 ]
 _FINDERS = [re.compile(f"(?=(?:{before})({secret}))") for before, secret in _SECRETS]

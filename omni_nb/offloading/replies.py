@@ -149,7 +149,11 @@ class Client:
         import openai  # slow to import, and not needed offline
 
         key = os.environ.get(model.key_variable, "").strip() or "none"
+        if not (key.isascii() and key.isprintable()):
+            raise InputError(f"The key in {model.key_variable} has a character that no key has. Copy it again.")
         self.openai = openai.OpenAI(base_url=model.url, api_key=key, timeout=model.timeout, max_retries=3)
+        if model.key_variable != "OPENAI_API_KEY":  # these come from the environment too, and are OpenAI's alone
+            self.openai.organization = self.openai.project = None
         self.model, self.first_format, self.has_answered = model, 0, False
 
     def _send(self, request: Request, attempt: int) -> Any:
@@ -187,8 +191,9 @@ class Client:
                 return str(error)
             except openai.APIStatusError as error:
                 detail = error.body.get("code") or error.body.get("type") if isinstance(error.body, dict) else ""
+                detail = "the step is too long for the model" if "context" in str(error.body) else detail
                 return excerpt(f"HTTP {error.status_code} {detail or ''}", 60)
-            except (openai.APIError, ValueError, AttributeError, IndexError, TypeError):  # not a completion at all
+            except (openai.APIError, ValueError, AttributeError, LookupError, TypeError):  # not a completion at all
                 continue
             if reply := parse_reply(content):
                 request.store(content)

@@ -8,6 +8,7 @@ __all__ = ['score']
 # %% ../../nbs/offloading/25_scoring.ipynb #import-math-import-os
 import math
 import os
+import re
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -25,6 +26,7 @@ from .language_model import EXCERPT, INSTRUCTIONS, ModelCounts
 from .offline import STEP_SIZE, Offline
 from .people import SUMMED, assign, duplicates
 from .recorder import Excerpts
+from .redaction import redact
 from .replies import LanguageModel
 from .scores import Run, Scores
 from .workflow import Counterfactuals
@@ -65,6 +67,11 @@ def _drop_unscorable(gathered: Gathered, paths: Sequence[Path], can_count: bool)
     if not gathered.workflows:
         reasons = [reason if source in reason else f"{source}: {reason}" for source, reason in gathered.skipped[:3]]
         raise InputError(" ".join([f"There is no transcript to score in {', '.join(map(str, paths[:3]))}.", *reasons]))
+
+# %% ../../nbs/offloading/25_scoring.ipynb #without_text
+def _without_text(reason: str, text: bool) -> str:
+    """A table's error quotes the cell at fault, which may be transcript text."""
+    return redact(reason if text else re.sub(r"(?s)(, row \d[^:]*): ['\"].*", r"\1: the cell cannot be used.", reason))
 
 # %% ../../nbs/offloading/25_scoring.ipynb #reserved-summed-score-low
 _RESERVED = {*SUMMED, "score", "low", "high", "ai_step_share", "ai_code_share", "format", "estimator", "started"}
@@ -123,6 +130,8 @@ def score(
     excerpts = Excerpts(EXCERPT, math.inf) if model else Excerpts(length)
     ignored = [Path(table) for table in tables.values() if isinstance(table, str | Path)]
     gathered = gather(named, excerpts, ignored, job_count(jobs), progress)
+
+    gathered.skipped = [(source, _without_text(reason, text)) for source, reason in gathered.skipped]
 
     user = Corrections(sheets["corrections"]) if "corrections" in sheets else None
     if user and gathered.workflows:

@@ -29,12 +29,17 @@ class _Lines:
 
     def __init__(self, lines: Iterable[str]) -> None:
         self.source, self.held, self.number = (line.rstrip("\n") for line in lines), deque[str](), 0
+        self.reach = _LOOKAHEAD
 
     def ahead(self) -> Iterator[str]:
-        yield from self.held
-        for line in islice(self.source, max(_LOOKAHEAD - len(self.held), 0)):
+        yield from islice(self.held, self.reach)
+        for line in islice(self.source, max(self.reach - len(self.held), 0)):
             self.held.append(line)
             yield line
+
+    def give_up(self) -> None:
+        """A block had no end. Look less far next time, or a file of such blocks would take a quadratic time."""
+        self.reach = max(self.reach * 9 // 10, 200)
 
     def take(self, count: int) -> list[str]:
         self.held.extend(islice(self.source, max(count - len(self.held), 0)))
@@ -43,13 +48,13 @@ class _Lines:
         return taken
 
 # %% ../../nbs/offloading/09_specstory.ipynb #tag_length
-def _tag_length(tag: str, first: str, ahead: Iterator[str]) -> int:
+def _tag_length(tag: str, first: str, lines: _Lines) -> int:
     """How many more lines the element that opens on `first` takes."""
     opening, closing = f"<{tag}", f"</{tag}>"
     if first.rstrip().endswith(closing):
         return 0
     depth, first_end, first_header, long_fence, count = 1, 0, None, None, 0
-    for count, line in enumerate(ahead, 1):
+    for count, line in enumerate(lines.ahead(), 1):
         if long_fence:  # more than three backticks: written so as to hold anything
             long_fence = None if closes(long_fence, line) else long_fence
             continue
@@ -61,25 +66,34 @@ def _tag_length(tag: str, first: str, ahead: Iterator[str]) -> int:
             depth, first_end = depth - 1, first_end or count
             if not depth:
                 return count
+    lines.give_up()
     return first_end or (count if first_header is None else first_header)
 
 # %% ../../nbs/offloading/09_specstory.ipynb #fence_length
-def _fence_length(opening: re.Match[str], ahead: Iterator[str], now: str) -> int:
+def _fence_length(opening: re.Match[str], lines: _Lines, now: str, pasted: bool) -> int:
     """How many more lines a fenced block takes."""
+    language, is_long = opening[2].strip().lower(), len(opening[1]) > 3
+    is_markdown = language.startswith(("md", "markdown"))
     first_header, inner, count = None, 0, 0
-    for count, line in enumerate(ahead, 1):
+    for count, line in enumerate(lines.ahead(), 1):
         if closes(opening, line):
             if not inner:
                 return count
             inner -= 1
-        elif first_header is not None and line.lstrip().startswith(opening[1]):
+        elif (is_markdown or first_header is not None) and line.lstrip().startswith(opening[1]):
             inner += 1
         elif line.startswith("<tool-use") and first_header is None:
             first_header = count - 1
         elif header := HEADER.match(line):
-            first_header = count - 1 if first_header is None else first_header
-            if now and (time := _TIME.search(header[2])) and time[0] >= now and len(opening[1]) == 3 and count > 2:
-                break  # a quotation is older than the turn that holds it
+            first_header, time = count - 1 if first_header is None else first_header, _TIME.search(header[2])
+            may_quote = (
+                time[0] < now
+                if time and now
+                else is_markdown or count - 1 > first_header or (pasted and language in ("", "text"))
+            )
+            if not (may_quote or is_long):
+                return first_header
+    lines.give_up()
     return count if first_header is None else first_header
 
 # %% ../../nbs/offloading/09_specstory.ipynb #record_tool
@@ -136,12 +150,12 @@ class _Story:
             elif self.speaker != "user" and line.startswith(("<tool-use", "<think>")):
                 self.flush()
                 tag = "think" if line.startswith("<think>") else "tool-use"
-                block += lines.take(_tag_length(tag, line, lines.ahead()))
+                block += lines.take(_tag_length(tag, line, lines))
                 recorder.place = number
                 if tag == "tool-use":
                     _record_tool(recorder, block)
             elif opening := FENCE.match(line):
-                block += lines.take(_fence_length(opening, lines.ahead(), now))
+                block += lines.take(_fence_length(opening, lines, now, self.speaker == "user"))
                 if self.speaker == "ai" and len(block) > 1 and not "".join(block).strip("` "):
                     self.flush()
                     self.hidden_edits += 1

@@ -20,6 +20,7 @@ from .workflow import PROCESSES, USES, Action, Count, Kind, Step, Workflow
 ACTORS = dict.fromkeys(["human", "user", "person"], "human") | dict.fromkeys(
     ["ai", "ai-tool", "assistant", "agent"], "ai"
 )
+_KEYS = ("source", "participant", "group", "task")
 _KINDS = ("prompt", "edit", "snippet", "command", "lookup", "plan", "explanation", "other")
 
 # %% ../../nbs/offloading/14_steplists.ipynb #choices
@@ -66,12 +67,15 @@ def read_steps(sheet: Sheet, excerpts: Excerpts) -> Iterator[Workflow]:
         for name in sheet.table.columns:
             if name.lower().startswith(("counterf", "human_steps")) or name.lower() == "k":
                 raise InputError(f"{sheet.where}: if {name!r} holds counts, call it counterfactual_steps.")
+    for name in _KEYS:
+        if rows[name].notna().any():
+            sheet.refuse(rows[name].isna().to_numpy(), name, "the cell is empty. Fill it in on every row.")
     rows["self_report"] = sheet.required_numbers("self_report") if sheet.has("self_report") else np.nan
     workflows: dict[tuple[str, ...], Workflow] = {}
     for place, row in zip(rows.index, rows.to_dict("records"), strict=True):
         about = {name: row[name] for name in ("participant", "group", "task") if row[name]}
-        key = (row["source"],) if row["source"] else tuple(about.values())
-        workflow = workflows.setdefault(key, Workflow("steps", unit="row", part="/".join(key) or "unnamed"))
+        key = tuple(row[name] for name in _KEYS if row[name])
+        workflow = workflows.setdefault(key, Workflow("steps", unit="row", part="/".join(key)))
         workflow.about |= about | ({} if np.isnan(row["self_report"]) else {"self_report": row["self_report"]})
         step, size = Step(row["actor"] == "ai", place, excerpts.keep(row["text"] or ""), row["time"]), row["characters"]
         workflow.steps.append(step)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ID_HEADER', 'Cohort', 'as_text', 'as_classes', 'batch_warning', 'giveaway_warning', 'read_cohort']
 
-# %% ../../nbs/ogbench/00_cohort.ipynb #imports
+# %% ../../nbs/ogbench/00_cohort.ipynb #import-math-import-re
 import math
 import re
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ from scipy.stats.contingency import association
 from ..core.errors import InputError
 from ..core.provenance import file_record
 from ..core.tables import MISSING, find_column, numeric_columns, parse_numbers, read_table
+from .archives import archive_kind, read_geo, read_h5ad
+from .genes import some, transformed, undated, value_notes
 
 # %% ../../nbs/ogbench/00_cohort.ipynb #cohort
 @dataclass(frozen=True)
@@ -50,12 +52,6 @@ class Cohort:
             "classes": classes,
         }
 
-# %% ../../nbs/ogbench/00_cohort.ipynb #some
-def _some(names: Sequence[object] | pd.Index) -> str:
-    return ", ".join(repr(str(name)) for name in names[:5]) + (
-        f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    )
-
 # %% ../../nbs/ogbench/00_cohort.ipynb #as-text
 def as_text(column: pd.Series) -> pd.Series:
     """Labels or ids as text without stray spaces, with whole numbers written plainly and None for a gap."""
@@ -82,17 +78,22 @@ def batch_warning(batches: pd.Series, labels: pd.Series) -> list[str]:
         "Compare within one batch, or keep batches apart by grouping on them."
     ]
 
-# %% ../../nbs/ogbench/00_cohort.ipynb #giveaway-warning
+# %% ../../nbs/ogbench/00_cohort.ipynb #giveaway_warning
 def giveaway_warning(features: pd.DataFrame, labels: np.ndarray) -> list[str]:
     """A warning about the features in which some class does not overlap the rest, if chance cannot explain it."""
     values, suspects = features.to_numpy(), np.zeros(features.shape[1], dtype=bool)
     for label in np.unique(labels):
-        inside, outside = values[labels == label], values[labels != label]
-        if math.comb(len(labels), len(inside)) > 1000 * features.shape[1]:
-            suspects |= (inside.min(0) > outside.max(0)) | (inside.max(0) < outside.min(0))
+        inside = (labels == label)[:, None]
+        if math.comb(len(labels), int(inside.sum())) > 1000 * features.shape[1]:
+            (low, high), (other_low, other_high) = (
+                [extreme.reduce(values, where=rows, initial=np.nan) for extreme in (np.fmin, np.fmax)]
+                for rows in (inside, ~inside)
+            )
+            suspects |= (low > other_high) | (high < other_low)
+    suspects[suspects] = np.isnan(values[:, suspects]).mean(0) < 0.2  # a few values can separate by chance
     message = (
         "These features separate a class perfectly: "
-        f"{_some(features.columns[suspects])}. Exclude any that restate the label."
+        f"{some(features.columns[suspects])}. Exclude any that restate the label."
     )
     return [message] * bool(suspects.any())
 
@@ -101,7 +102,7 @@ ID_HEADER = re.compile(
     r"(|x|id|pid|no\.?|index|row|unnamed: 0|(sample|patient|subject|case)[ _.-]?(id|no|number|name)?)", re.I
 )
 
-# %% ../../nbs/ogbench/00_cohort.ipynb #features-in-columns
+# %% ../../nbs/ogbench/00_cohort.ipynb #features_in_columns
 def _features_in_columns(table: pd.DataFrame, where: str, notes: list[str]) -> pd.DataFrame:
     """The measurements, indexed by the first column of ids if there is one."""
     is_id = np.array(
@@ -118,8 +119,11 @@ def _features_in_columns(table: pd.DataFrame, where: str, notes: list[str]) -> p
         )
     numbers, text = numeric_columns(table.loc[:, ~is_id], where)
     if len(unused := [*table.columns[is_id][1:], *text.columns]):
-        notes.append(f"Columns of text or ids are not used as features: {_some(unused)}.")
+        notes.append(f"Columns of text or ids are not used as features: {some(unused)}.")
     return numbers.set_axis(pd.Index(as_text(table.iloc[:, is_id.argmax()]))) if is_id.any() else numbers
+
+# %% ../../nbs/ogbench/00_cohort.ipynb #symbol-header-symbol-gene
+_SYMBOL_HEADER = "symbol|gene.?name|^gene$|feature.?name"
 
 # %% ../../nbs/ogbench/00_cohort.ipynb #spelt-as
 def _spelt_as(ids: pd.Series, known: set[str]) -> pd.Series:
@@ -127,7 +131,7 @@ def _spelt_as(ids: pd.Series, known: set[str]) -> pd.Series:
     by_folded = {name.casefold(): name for name in sorted(known - set(ids))}
     return ids.map(lambda name: name if name in known else by_folded.get(name.casefold(), name), na_action="ignore")
 
-# %% ../../nbs/ogbench/00_cohort.ipynb #join-keys
+# %% ../../nbs/ogbench/00_cohort.ipynb #join_keys
 def _join_keys(matrix: pd.DataFrame, sheet: pd.DataFrame, where: str) -> tuple[pd.Series, int | None]:
     """The sheet's ids, and the matrix column that holds them, or None for its header."""
     places: dict[int | None, set[str]] = {None: set(as_text(matrix.columns.to_series()).dropna())}
@@ -141,7 +145,7 @@ def _join_keys(matrix: pd.DataFrame, sheet: pd.DataFrame, where: str) -> tuple[p
     if len(places[found] & set(ids)) < 2:
         raise InputError(
             f"No column of {where} holds the matrix's sample ids, and samples are never matched by position. "
-            f"The matrix's header starts {_some(matrix.columns)}. "
+            f"The matrix's header starts {some(matrix.columns)}. "
             "Give both the same ids, or put the label in the matrix as a column."
         )
     return ids, found
@@ -160,7 +164,7 @@ def _join(
             raise InputError(f"{where} has samples in columns, so its first column must name the features.")
         numbers, text = numeric_columns(matrix.loc[:, np.arange(len(is_sample)) != is_sample.argmin()], where)
         features = numbers.T.set_axis(as_text(names).fillna(""), axis=1)
-        named = text.loc[:, text.columns.str.contains("symbol|gene.?name|^gene$", case=False)]
+        named = text.loc[:, text.columns.str.contains(_SYMBOL_HEADER, case=False)]
         symbols = as_text(named.iloc[:, 0]) if named.shape[1] else None
     else:
         others = [column for column, name in enumerate(matrix.columns) if column != place and name not in sheet]
@@ -169,26 +173,65 @@ def _join(
         )
     for source, index, other in (where, features.index, sheet.index), (sheet_where, sheet.index, features.index):
         if len(repeated := index[index.duplicated() & index.isin(other)].unique()):
-            raise InputError(f"{source} lists a sample more than once: {_some(repeated)}. Give each its own id.")
+            raise InputError(f"{source} lists a sample more than once: {some(repeated)}. Give each its own id.")
         if len(unmatched := index[~index.isin(other)]):
             notes.append(
-                f"{len(unmatched):,} id(s) in {Path(source).name} have no match and are left out: {_some(unmatched)}."
+                f"{len(unmatched):,} id(s) in {Path(source).name} have no match and are left out: {some(unmatched)}."
             )
-    features = features.loc[features.index.isin(sheet.index)]
+    if not (matched := features.index.isin(sheet.index)).all():
+        features = features.loc[matched]
     return features, sheet.loc[features.index], symbols
 
-# %% ../../nbs/ogbench/00_cohort.ipynb #table
-def _table(source: pd.DataFrame | str | Path, role: str, inputs: dict[str, dict[str, str]]) -> tuple[pd.DataFrame, str]:
-    """The table, and what to call it in messages. A DataFrame's own ids become its first column."""
+# %% ../../nbs/ogbench/00_cohort.ipynb #source
+@dataclass
+class _Source:
+    """A table and what to call it in messages, with the sample sheet and gene symbols that came in the same file."""
+
+    table: pd.DataFrame
+    where: str
+    sheet: pd.DataFrame | None = None
+    symbols: pd.Series | None = None
+
+# %% ../../nbs/ogbench/00_cohort.ipynb #open
+def _open(source: pd.DataFrame | str | Path, role: str, inputs: dict[str, dict[str, str]]) -> _Source:
+    """A DataFrame's own ids become its first column."""
     if isinstance(source, pd.DataFrame):
         has_ids = source.index.name is not None or not source.index.equals(pd.RangeIndex(len(source)))
         table = source.reset_index(names="", allow_duplicates=True) if has_ids else source
-        return table.rename(columns=str), f"the {role}"
+        return _Source(table.rename(columns=str), f"the {role}")
     if not isinstance(source, str | Path):
         raise InputError(f"The {role} must be a DataFrame or the path of a table, not {type(source).__name__}.")
-    table = read_table(source)
-    inputs[role] = file_record(Path(source))
-    return table, str(source)
+    kind, path, is_matrix = archive_kind(Path(source)), Path(source), role == "matrix"
+    inputs[role], symbols = file_record(path), None
+    if kind is None:
+        return _Source(read_table(path, numbers=is_matrix), str(source))
+    if kind == "geo":
+        table, sheet = read_geo(path, is_matrix)
+    else:
+        table, sheet, genes = read_h5ad(path)
+        named = genes.loc[:, genes.columns.str.contains(_SYMBOL_HEADER, case=False)]
+        symbols = as_text(named.iloc[:, 0]).set_axis(table.columns[1:]) if named.shape[1] else None
+    return _Source(table, str(source), sheet, symbols) if is_matrix else _Source(sheet, str(source))
+
+# %% ../../nbs/ogbench/00_cohort.ipynb #sheet_in_rows
+def _sheet_in_rows(source: _Source, roles: Sequence[str]) -> _Source:
+    table, wanted = source.table, [str(name).strip().casefold() for name in roles]
+    names = as_text(table.iloc[:, 0]).fillna("")
+    if wanted[0] in table.columns.str.casefold() or wanted[0] not in set(names.str.casefold()):
+        return source
+    cells = table.iloc[:, 1:201]
+    is_text = 2 * (np.isnan(parse_numbers(cells.to_numpy())) & cells.notna().to_numpy()).sum(1) > cells.shape[1]
+    is_text |= names.str.casefold().isin(wanted).to_numpy()
+    sheet = table.iloc[is_text, 1:].T.set_axis(names[is_text].to_numpy(), axis=1).dropna(how="all")
+    return _Source(table[~is_text], source.where, sheet.reset_index(names="", allow_duplicates=True))
+
+# %% ../../nbs/ogbench/00_cohort.ipynb #without
+def _without(table: pd.DataFrame, exclude: Sequence[str], where: str) -> pd.DataFrame:
+    """The table less these columns, or the rows that they name."""
+    for name in exclude:
+        rows = as_text(table.iloc[:, 0]).eq(name.strip()).to_numpy() & (name not in table.columns)
+        table = table[~rows] if rows.any() else table.drop(columns=find_column(table.columns, name, where))
+    return table
 
 # %% ../../nbs/ogbench/00_cohort.ipynb #distinct
 def _distinct(names: pd.Index) -> pd.Index:
@@ -197,7 +240,7 @@ def _distinct(names: pd.Index) -> pd.Index:
     repeat = filled.groupby(filled).cumcount()
     return pd.Index(filled.where(repeat == 0, filled + "#" + (repeat + 1).astype(str)).to_numpy())
 
-# %% ../../nbs/ogbench/00_cohort.ipynb #read-cohort
+# %% ../../nbs/ogbench/00_cohort.ipynb #read_cohort
 def read_cohort(
     matrix: pd.DataFrame | str | Path,
     label: str,
@@ -205,6 +248,7 @@ def read_cohort(
     group: str | None = None,
     batch: str | None = None,
     exclude: Sequence[str] = (),
+    transform: str = "none",
 ) -> Cohort:
     """Make a cohort. `label`, `group` and `batch` are columns of `samples` if that is given, or else of `matrix`."""
     if not all(isinstance(name, str | int | None) for name in (label, group, batch)):
@@ -213,8 +257,14 @@ def read_cohort(
         )
     notes: list[str] = []
     inputs: dict[str, dict[str, str]] = {}
-    table, where = _table(matrix, "matrix", inputs)
-    sheet, sheet_where = (table, where) if samples is None else _table(samples, "sample sheet", inputs)
+    source = _open(matrix, "matrix", inputs)
+    if samples is None and source.sheet is None and source.table.shape[1]:
+        source = _sheet_in_rows(source, [name for name in (label, group, batch) if name is not None])
+    table, where, sheet, own_symbols = source.table, source.where, source.sheet, source.symbols
+    source = source if samples is None else _open(samples, "sample sheet", inputs)
+    is_apart, sheet_where = samples is not None or sheet is not None, source.where
+    sheet = source.table if samples is not None or sheet is None else sheet
+    del source  # a large matrix is held once
     try:
         roles = [
             name if name is None else find_column(sheet.columns, name, sheet_where) for name in (label, group, batch)
@@ -223,11 +273,15 @@ def read_cohort(
         raise InputError(
             f"{error} If the labels are in another file, give it as --samples." if samples is None else error
         ) from None
-    table = table.drop(columns=[find_column(table.columns, name, where) for name in exclude])
-    if samples is None:
-        features, symbols = _features_in_columns(table.loc[:, ~table.columns.isin(roles)], where, notes), None
+    if is_apart:
+        features, sheet, symbols = _join(_without(table, exclude, where), sheet, where, sheet_where, notes)
     else:
-        features, sheet, symbols = _join(table, sheet, where, sheet_where, notes)
+        sheet, table = sheet[list(dict.fromkeys(filter(None, roles)))], _without(table, exclude, where)
+        table = table.loc[:, ~table.columns.isin(roles)]
+        features, symbols = _features_in_columns(table, where, notes), None
+    del table
+    if own_symbols is not None:
+        symbols = own_symbols[~own_symbols.index.duplicated()].reindex(features.columns)
     labels = as_classes(sheet[roles[0]])
     keep = labels.notna().to_numpy()
     if not keep.all():
@@ -243,7 +297,7 @@ def read_cohort(
     if groups is not None and groups.isna().any():
         raise InputError(
             f"{sheet_where}: {roles[1]!r} is empty for the samples "
-            f"{_some(features.index[keep][groups.isna()])}. Fill it in."
+            f"{some(features.index[keep][groups.isna()])}. Fill it in."
         )
     if groups is None and features.index[keep].dropna().has_duplicates:
         notes.append(
@@ -251,16 +305,20 @@ def read_cohort(
         )
     if batch is not None:
         notes += batch_warning(as_classes(sheet[roles[2]])[keep], labels[keep])
-    notes += giveaway_warning(features.loc[keep], labels[keep].to_numpy(str))
-    names = _distinct(features.columns)
+    features = transformed(features if keep.all() else features.loc[keep], transform)
+    notes += giveaway_warning(features, labels[keep].to_numpy(str)) + value_notes(features)
+    columns, redated = undated(pd.Series(features.columns, dtype=object))
+    symbols, renamed = (columns, []) if symbols is None else undated(symbols)
+    notes += list(dict.fromkeys(redated + renamed))
+    names = _distinct(pd.Index(columns))
     if len(odd := names[names.str.fullmatch(r"(unnamed|total|sum|mean|average)(#\d+)?", case=False)]):
-        notes.append(f"These features have no name, or that of a summary, and are used all the same: {_some(odd)}.")
+        notes.append(f"These features have no name, or that of a summary, and are used all the same: {some(odd)}.")
     return Cohort(
         name=Path(where).name if "matrix" in inputs else "cohort",
-        features=features.loc[keep].set_axis(names, axis=1),
+        features=features.set_axis(names, axis=1),
         labels=labels[keep].to_numpy(str),
         groups=None if groups is None else groups.to_numpy(str),
-        identifiers=pd.Series(np.asarray(features.columns if symbols is None else symbols), names),
+        identifiers=pd.Series(np.asarray(symbols), names),
         notes=notes,
         inputs=inputs,
     )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STRING_LINKS', 'STRING_ALIASES', 'Interactions', 'read_edge_list', 'load_string', 'load_interactions', 'read_graph']
 
-# %% ../../nbs/ogbench/04_interactions.ipynb #imports
+# %% ../../nbs/ogbench/04_interactions.ipynb #from-collections-abc-import
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,7 @@ from ..core.errors import InputError
 from ..core.provenance import file_record
 from ..core.tables import parse_numbers, read_table
 from .cohort import as_text
+from .genes import undated, with_newer_symbols
 
 # %% ../../nbs/ogbench/04_interactions.ipynb #interactions
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Interactions:
 
     def among(self, identifiers: pd.Series) -> pd.DataFrame:
         """Edges between the features that index `identifiers`. Its values name them, with `|` between several names."""
-        names = as_text(identifiers).dropna().str.split(r"\s*(?:\||///)\s*", regex=True).explode()
+        names = with_newer_symbols(as_text(identifiers).dropna()).str.split(r"\s*(?:\||///)\s*", regex=True).explode()
         nodes = names if self.aliases is None else names.map(self.aliases).dropna()
         lookup = pd.DataFrame({"node": nodes.astype(str).to_numpy(), "feature": nodes.index.astype(str)})
         edges = self.pairs.set_axis(["a", "b"], axis=1).astype(str)
@@ -50,7 +51,7 @@ class Interactions:
             )
         return edges
 
-# %% ../../nbs/ogbench/04_interactions.ipynb #read-edge-list
+# %% ../../nbs/ogbench/04_interactions.ipynb #read_edge_list
 def read_edge_list(path: Path) -> Interactions:
     """The pairs in the first two columns of a table."""
     table = read_table(path)
@@ -61,7 +62,7 @@ def read_edge_list(path: Path) -> Interactions:
     if table.shape[1] > 3 and len(table) == table.shape[1] and not np.isnan(parse_numbers(table.to_numpy())).any():
         raise InputError(f"{path} looks like an adjacency matrix. Give a row per edge, with the two names first.")
     pairs = pd.DataFrame(np.vstack([table.columns[:2], table.iloc[:, :2].to_numpy(object)]))
-    return Interactions(pairs.apply(as_text).dropna(), {"graph": file_record(path)})
+    return Interactions(pairs.apply(lambda names: undated(as_text(names))[0]).dropna(), {"graph": file_record(path)})
 
 # %% ../../nbs/ogbench/04_interactions.ipynb #string-address
 _STRING_ADDRESS = "https://stringdb-downloads.org/download/protein.{0}.v12.0/9606.protein.{0}.v12.0.txt.gz"

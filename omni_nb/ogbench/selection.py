@@ -65,7 +65,15 @@ class Nodes:
         """The nodes' values for any samples. A gap becomes the training mean, which is zero."""
         return np.nan_to_num((values[:, self.columns] - self.mean) / self.scale)
 
-# %% ../../nbs/ogbench/02_selection.ipynb #select-nodes
+# %% ../../nbs/ogbench/02_selection.ipynb #filled
+def _filled(values: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """These columns with their gaps filled, and their means."""
+    filled = values[:, columns].astype(float)
+    mean = np.nanmean(filled, axis=0)
+    np.copyto(filled, mean, where=np.isnan(filled))
+    return filled, mean
+
+# %% ../../nbs/ogbench/02_selection.ipynb #select_nodes
 def select_nodes(
     values: np.ndarray,
     codes: np.ndarray,
@@ -85,16 +93,15 @@ def select_nodes(
     varying = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values))
     if not len(varying):
         raise InputError("Every feature is constant or empty in the training samples.")
-    filled = values[:, varying].astype(float)
-    mean = np.nanmean(filled, axis=0)
-    np.copyto(filled, mean, where=np.isnan(filled))
-    if selector == "variance":
-        score = filled.var(0)
-    elif selector == "random":
+    if selector == "random":
         score = np.random.default_rng(seed).random(len(varying))
     else:
         measure = correlation if selector == "correlation" else distance_correlation
-        pieces = np.array_split(filled, 1 + filled.size // 2**21, axis=1)  # bounds the temporary arrays
-        score = np.concatenate([measure(piece, codes, ordered) for piece in pieces])
+        parts = np.array_split(varying, 1 + len(values) * len(varying) // 2**21)  # bounds the temporary arrays
+        pieces = (_filled(values, columns)[0] for columns in parts)
+        score = np.concatenate(
+            [each.var(0) if selector == "variance" else measure(each, codes, ordered) for each in pieces]
+        )
     best = np.argsort(-score, kind="stable")[: int(len(values) / ratio + 1e-9)][:max_nodes]
-    return Nodes(varying[best], mean[best], filled[:, best].std(0) + 1e-8)
+    filled, mean = _filled(values, varying[best])
+    return Nodes(varying[best], mean, filled.std(0) + 1e-8)

@@ -52,6 +52,7 @@ def compare(
     group: str | None = None,
     batch: str | None = None,
     exclude: str | Sequence[str] = (),
+    transform: str = "none",
     selector: str = "correlation",
     ratio: float = 1.0,
     max_nodes: int | None = None,
@@ -94,7 +95,7 @@ def compare(
     if not 0 < margin < 1:
         raise InputError(f"margin is a difference in macro-F1, so it must be between 0 and 1; got {margin}.")
     exclude = [name for name in exclude.split(",") if name] if isinstance(exclude, str) else list(exclude)
-    cohort, edges = _graph_for(read_cohort(matrix, label, samples, group, batch, exclude), graph, data_dir)
+    cohort, edges = _graph_for(read_cohort(matrix, label, samples, group, batch, exclude, transform), graph, data_dir)
     settings = {
         "selector": selector,
         "ratio": ratio,
@@ -127,6 +128,7 @@ def compare(
         "group": group,
         "batch": batch,
         "exclude": exclude,
+        "transform": transform,
         "controls": controls,
         "margin": margin,
     }

@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.parallel import on_one_thread, run_tasks
+from ..core.provenance import peak_bytes
 from ..core.report import Report, Section
 from ..core.sheets import open_sheet
 from ..core.style import chart
@@ -64,12 +65,9 @@ def write_log(path: Path, size: int, seed: int) -> None:
 # %% ../../nbs/omnimechanism/24_bench.ipynb #timed_fit
 def timed_fit(path: Path, seed: int) -> tuple[float, float]:
     """Seconds, and the process's peak memory in GB."""
-    import resource  # Unix only
-
     started = time.perf_counter()
     fit(path, **COLUMNS, seed=seed, jobs=1, progress=False)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - started, peak / 1e9
+    return time.perf_counter() - started, peak_bytes() / 1e9
 
 # %% ../../nbs/omnimechanism/24_bench.ipynb #scaling
 def scaling(sizes: Sequence[int], seed: int) -> pd.DataFrame:

@@ -20,7 +20,7 @@ from omni_nb.cliqueflowmer import bench, evaluate, optimize
 from omni_nb.cliqueflowmer.crystals import formula
 from omni_nb.cliqueflowmer.oracle import Chgnet, band_gap, fit_references
 from omni_nb.cliqueflowmer.readers import read_structures
-from omni_nb.cliqueflowmer.relaxation import relax, relax_once
+from omni_nb.cliqueflowmer.relaxation import relax
 from omni_nb.core.settings import load_settings, notebook_parameters
 
 SALT, OTHER_SALT = bulk("NaCl", "rocksalt", a=5.65), bulk("NaCl", "cesiumchloride", a=3.5)
@@ -158,12 +158,13 @@ def test_sodium_is_not_a_missing_value(tmp_path):
     assert scores["formation_energy"][0] == pytest.approx(scores["energy"][0] + 2)
 
 
-def test_a_kept_relaxation_is_the_same_and_a_damaged_one_is_redone(tmp_path):
-    first = relax_once(OTHER_SALT, 5, 0.01)
-    assert relax_once(OTHER_SALT, 5, 0.01) == first
-    (entry,) = tmp_path.glob("cache/relaxations/*")
-    entry.write_text("{")
-    assert relax_once(OTHER_SALT, 5, 0.01) == first
+def test_a_kept_relaxation_is_the_same_and_a_damaged_one_is_redone(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("OMNI_NB_STATE", "keep")
+    first, again = (evaluate([OTHER_SALT.copy()], steps=5, jobs=1).scores for _ in range(2))
+    assert "1 of 1 were finished" in capsys.readouterr().err and first.equals(again)
+    (entry,) = tmp_path.glob("cache/state/*")
+    entry.write_bytes(entry.read_bytes()[:-1] + b"!")
+    assert evaluate([OTHER_SALT], steps=5, jobs=1).scores.equals(first) and "finished" not in capsys.readouterr().err
 
 
 def test_the_benchmark_writes_its_report(tmp_path):

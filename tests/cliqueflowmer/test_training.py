@@ -33,7 +33,7 @@ def test_a_killed_run_resumes_to_the_same_weights(salts, cli, program, tmp_path)
     salts.to_csv(tmp_path / "salts.csv")
     command = "cliqueflowmer train salts.csv --target mass --preset tiny --steps 80 -p batch_size 8 --out".split()
     running = subprocess.Popen([program, *command, "killed"], cwd=tmp_path, stderr=subprocess.DEVNULL)
-    while running.poll() is None and not list(tmp_path.glob("cache/training/*.safetensors")):
+    while running.poll() is None and not list(tmp_path.glob("cache/state/*.safetensors")):
         time.sleep(0.02)
     running.kill()
     assert running.wait() != 0 and not (tmp_path / "killed").exists()
@@ -44,11 +44,15 @@ def test_a_killed_run_resumes_to_the_same_weights(salts, cli, program, tmp_path)
     assert len({(tmp_path / name / "weights.safetensors").read_bytes() for name in ("resumed", "whole")}) == 1
 
 
-def test_a_damaged_state_is_trained_again(salts, tmp_path):
+def test_a_damaged_state_is_trained_again(salts, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMNI_NB_STATE", "keep")
     first = train(salts, "mass", preset="tiny", settings={"steps": 3}, progress=False)
-    (state,) = tmp_path.glob("cache/training/*")
-    state.write_bytes(state.read_bytes()[:5000])
-    assert train(salts, "mass", preset="tiny", settings={"steps": 3}, progress=False).curves.equals(first.curves)
+    (state,) = tmp_path.glob("cache/state/*")
+    whole = state.read_bytes()
+    for damaged in (whole[:5000], whole[:-2000] + b"A" * 2000):
+        state.write_bytes(damaged)
+        again = train(salts, "mass", preset="tiny", settings={"steps": 3}, progress=False)
+        assert again.curves.equals(first.curves) and b"A" * 2000 not in state.read_bytes()
 
 
 @pytest.mark.parametrize(

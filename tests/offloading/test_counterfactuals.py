@@ -32,6 +32,19 @@ SECRETS = [
         for name in ("DB_PASSWORD=", '"apiKey": "', "--token ", "Bearer ", "my password is ", "secret: ")
     ),
     f"AWS_SECRET_ACCESS_KEY = ab/{SECRET}/cd",
+    *(
+        form.replace("@", SECRET)
+        for form in (
+            *(
+                'environ["DB_PASSWORD"] = "@"',
+                'db_password: str = "@"',
+                'PASSWORD      = "@"',
+                '{\\"password\\": \\"@\\"}',
+            ),
+            *("**Password:** @", "<password>@</password>", "define('DB_PASSWORD', '@')", "ENV DB_PASSWORD @"),
+            *("set aws_secret_access_key a/@", "Cookie: a=b; id=@", "/maps?key=@", "docker login -u me -p @"),
+        )
+    ),
     f"postgres://me:{SECRET}@db/x",
     f"curl -u me:{SECRET}",
     f"mysql -u root -p{SECRET}",
@@ -114,7 +127,15 @@ def test_calls_are_concurrent(examples, llm):
             '{"steps": [], "process": "control", "use": "apply"}',
         ),
         '{"steps": "a", "process": "control", "use": "apply"}',
-        *[(429, {}), (500, {}), (None, None), (200, b"<html>"), (200, {"choices": []}), (200, {"error": "busy"})],
+        *[
+            (429, {}),
+            (500, {}),
+            (None, None),
+            (200, b"<html>"),
+            (200, {"choices": []}),
+            (200, {"choices": {"a": 1}}),
+            (200, {"error": "busy"}),
+        ],
     ],
     ids=str,
 )
@@ -148,6 +169,29 @@ def test_a_hopeless_server_stops_the_run(examples, llm, answer, error, message):
     llm.answer = lambda _: answer
     with pytest.raises(error, match=message):
         score(examples, model=llm.model(samples=1))
+
+
+def test_steps_that_always_fail_do_not_stop_a_rerun(save, llm):
+    path = save(["actor,text", *(f"ai,{'hard' if n % 3 else 'easy'} {n}" for n in range(15))])
+    llm.answer = lambda request: "No." if "AI:\nhard" in request["messages"][1]["content"] else 4
+    assert score(path, model=llm.model(samples=1)).score == score(path, model=llm.model(samples=1)).score
+
+
+def test_a_skipped_table_s_cells_stay_out_of_the_report(examples):
+    (examples / "bad.csv").write_text(f"actor,n\nhuman,1\nzebra password={SECRET},2\n")
+    assert SECRET not in score(examples).skipped["reason"].item()
+    assert "zebra" not in score(examples, text=False).skipped["reason"].item()
+
+
+def test_patterns_stay_below_the_named_folder_and_forks_both_count(save, tmp_path):
+    for name, code in {"anna_1": "a", "carl_1": "b" * 99}.items():
+        save(
+            as_claude_code([Exchange("Go", "Done."), Exchange("More", "Done.", (("edit", "a", code),))]),
+            f"anna_x/{name}.jsonl",
+        )
+    scores = score(tmp_path / "anna_x", participants=pd.DataFrame({"source": ["anna_*"], "participant": "anna"}))
+    assert scores.people["sources"].item() == 1
+    assert score(tmp_path / "anna_x").table["duplicate_of"].isna().all()
 
 
 def test_a_server_without_structured_output(examples, llm):

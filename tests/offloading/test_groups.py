@@ -80,6 +80,20 @@ def test_people_in_both_groups_are_paired(people):
     assert test["p_mixed"] == pytest.approx(test["p"], rel=0.05)
 
 
+def test_the_mixed_model_fits_when_tasks_do_not_differ_and_allows_for_people_who_do():
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(10):
+        table = pd.DataFrame({"arm": np.repeat(["a", "b"], 20), "task": [*"wxyz"] * 10, "score": rng.beta(4, 4, 40)})
+        assert compare(table, group="arm").tests["mixed_model"].item() == "task"
+    rows = pd.MultiIndex.from_product([range(8), ["a", "b"], range(6)], names=["participant", "arm", "n"]).to_frame(
+        index=False
+    )
+    for _ in range(20):
+        rows["score"] = np.repeat(rng.normal(0.5, 0.05, 16), 6) + rng.normal(0, 0.03, len(rows))
+        alarms += compare(rows, group="arm", measures=[]).tests["p_mixed"].item() < 0.05
+    assert alarms <= 3
+
+
 def test_three_groups_gaps_and_a_ceiling(people, tmp_path):
     table = people.assign(
         arm=["a", "b", "c"] * 8, score=0.9 + people["score"] / 20, same=1, estimator=["x", "x", "y"] * 8

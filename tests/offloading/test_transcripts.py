@@ -273,6 +273,63 @@ def test_aider_quirks(save):
     assert actions(save(lines))[-1] == ("edit", 22, "undone")
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        ["app.py", "```", CODE, "```", "> Skipping edits to app.py  "],
+        ["```diff", "--- app.py", "+++ app.py", "+x = 1", "```", "> UnifiedDiffNoMatch: hunk failed to apply!  "],
+        ["Do this:", "```", CODE, "```", "> Edit the files? (Y)es/(N)o [Yes]: n  "],
+    ],
+)
+def test_aider_s_unconfirmed_edits_save_nothing(save, reply):
+    assert score(save(["#### go  ", "", *reply])).score == 0
+    other = ["my_app.py", "```", "y = 2", "```", "> Applied edit to my_app.py  "]
+    assert [
+        size for _, size, fate in actions(save(["#### go  ", "", *reply[:-1], *other, reply[-1]])) if fate == "kept"
+    ] == [6]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        *({"output": "No", "metadata": {"exit_code": 1}}, {"success": False}, "aborted", "Script failed"),
+        *("Chunk ID: 1\nWall time: 0\nProcess exited with code 1", "patch rejected: writing outside of the project"),
+    ],
+)
+def test_codex_patches_that_did_not_apply(save, output):
+    script = 'const a = 1;\nawait patch("*** Begin Patch\\n*** Add File: a\\n+x = 1\\n*** End Patch")'
+    lines = [said("user", "Go"), item(type="custom_tool_call", call_id="a", name="exec", input=script)]
+    assert actions(save(lines)) == [("edit", 6, "kept")]
+    assert score(save([*lines, item(type="custom_tool_call_output", call_id="a", output=output)])).score == 0
+    deletion = item(
+        type="custom_tool_call", call_id="b", name="apply_patch", input="*** Begin Patch\n*** Delete File: a"
+    )
+    assert score(save([*lines, deletion])).score == 0
+
+
+def test_work_that_is_shown_and_refused_or_reversed_saves_nothing(save):
+    shown = {"type": "assistant", "message": {"content": f"```\n{CODE}\n```"}}
+    refusal = result("a", is_error=True, content="Claude requested permissions, but you haven't granted it yet.")
+    assert score(save([user("Go"), shown, call("a", "Write", file_path="a", content=CODE), refusal])).score == 0
+    forth = call("a", "Edit", file_path="a", old_string="top", new_string=f"top\n{CODE}")
+    back = call("b", "Edit", file_path="a", old_string=f"{CODE}\nend", new_string="end")
+    assert score(save([user("Go"), forth, user("Remove it"), back])).score == 0
+
+
+def test_files_written_by_a_command_whose_tests_fail_and_on_a_canvas(save):
+    command = f"cat > a <<A\nx = 1\nA\ncat <<'B' > b\n{CODE}\nB\npytest"
+    path = save([user("Go"), call("a", "Bash", command=command), result("a", is_error=True, content="Exit code 1")])
+    assert actions(path) == [("edit", 6, "kept"), ("edit", 290, "kept")] and counts(path) == (1, 1)
+    canvas = ("assistant", json.dumps({"content": CODE}), {"recipient": "canmore.create_textdoc"})
+    assert actions(save([[conversation(("user", "Go", {}), canvas)]])) == [("edit", 290, "kept")]
+
+
+def test_one_lost_fence_loses_no_reply_s_prompt(real, save):
+    lines = (real / "transcripts/specstory/cursor_2025_01.md").read_text(encoding="utf-8").split("\n")
+    for lost in (28, 100, 172, 251, 337, 368, 426):  # each closes a block of a reply
+        assert lines[lost - 1] == "```" and counts(save(lines[: lost - 1] + lines[lost:])) == (6, 0)
+
+
 def test_chatgpt_quirks(save):
     chat = conversation(
         ("user", "About me", {"metadata": {"is_visually_hidden_from_conversation": True}}),
@@ -344,6 +401,7 @@ def test_tables_of_steps(save, tmp_path):
     ]
     scores = score(save(rows))
     assert scores.people["score"].tolist() == [1.5 / 3.5, -0.5]
+    assert len(score(save(["source,participant,actor", "x,a,human", "x,b,human"])).people) == 2
     scores.steps.to_excel(tmp_path / "steps.xlsx", index=False)
     assert score(tmp_path / "steps.xlsx").table["score"].tolist() == scores.table["score"].tolist()
     for lines, message in [
@@ -351,6 +409,7 @@ def test_tables_of_steps(save, tmp_path):
         (["actor,counterfactual_steps", "ai,-1"], "between 0"),
         (["actor,counterfactual_steps", "ai,many"], "not a number"),
         (["actor,counterfactual_steps", "human,3"], "counts as 1"),
+        (["participant,actor", "a,human", ",ai"], "every row"),
         (["actor,k", "ai,3"], "call it counterfactual_steps"),
     ]:
         with pytest.raises(InputError, match=message):

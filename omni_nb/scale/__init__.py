@@ -1,0 +1,1 @@
+"""The benchmark of what the papers share. Internal: it may change in any release."""
