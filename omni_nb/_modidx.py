@@ -737,6 +737,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'omni_nb.core.tables.frame_of': ('core/tables.html#frame_of', 'omni_nb/core/tables.py'),
                                      'omni_nb.core.tables.numeric_columns': ('core/tables.html#numeric_columns', 'omni_nb/core/tables.py'),
                                      'omni_nb.core.tables.parse_numbers': ('core/tables.html#parse_numbers', 'omni_nb/core/tables.py'),
+                                     'omni_nb.core.tables.plain_name': ('core/tables.html#plain_name', 'omni_nb/core/tables.py'),
                                      'omni_nb.core.tables.read_table': ('core/tables.html#read_table', 'omni_nb/core/tables.py')},
             'omni_nb.core.verify': { 'omni_nb.core.verify._follows_rule': ('core/verify.html#_follows_rule', 'omni_nb/core/verify.py'),
                                      'omni_nb.core.verify._is_close': ('core/verify.html#_is_close', 'omni_nb/core/verify.py'),

@@ -88,7 +88,8 @@ def test_a_large_table_reads_as_a_small_one(tmp_path_factory, usual, changes):
                 return "refused"
         return numbers.to_csv(), list(text)
 
-    assert outcome(1) == outcome(10**6)
+    late_comma = any("," in cell for *_, cell in changes)  # the first rows decide what a comma means
+    assert outcome(1) in [outcome(10**6), *["refused"] * late_comma]
 
 
 def test_no_formula_reaches_a_spreadsheet(tmp_path):

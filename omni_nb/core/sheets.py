@@ -18,7 +18,7 @@ import pandas as pd
 
 from .errors import InputError
 from .provenance import file_record
-from .tables import MISSING, find_column, numeric_columns, read_table
+from .tables import MISSING, find_column, numeric_columns, plain_name, read_table
 
 # %% ../../nbs/core/01_sheets.ipynb #name_of
 def name_of(cell: Any) -> str | None:
@@ -62,7 +62,7 @@ class Sheet:
         return find_column(self.table.columns, column, self.where)
 
     def has(self, column: str) -> bool:
-        return any(name.casefold() == column.casefold() for name in self.table.columns)
+        return any(plain_name(name) == plain_name(column) for name in self.table.columns)
 
     def names(self, column: str) -> np.ndarray:
         """The column's names, with None for its gaps."""

@@ -79,6 +79,9 @@ def _conversation(conversation: dict[str, Any], excerpts: Excerpts) -> Workflow:
             recorder.snippet(as_text(content.get("language")), text)
         elif role == "assistant" and parts:
             recorder.say(text)
+        elif role not in ("assistant", "system", "tool"):
+            recorder.workflow.skipped_lines += 1
+            recorder.workflow.notes = ["Messages from unknown authors were skipped."]
     return recorder.finish()
 
 # %% ../../nbs/offloading/11_chatgpt.ipynb #read_chatgpt

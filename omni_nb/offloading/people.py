@@ -16,6 +16,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.sheets import Sheet, codes
+from ..core.tables import plain_name
 from .gathering import longest_first
 from .workflow import Step, Workflow
 
@@ -43,7 +44,7 @@ def _details(sheet: Sheet) -> pd.DataFrame:
     details = {"participant": sheet.names("participant")}
     sheet.refuse(pd.isna(details["participant"]), "participant", "the cell is empty.")
     for column in sheet.table.columns:
-        name = column.lower() if column.lower() in ("group", "task", "self_report") else column
+        name = plain_name(column) if plain_name(column) in ("group", "task", "self_report") else column
         if column and column.lower() not in ("source", "participant"):
             read = sheet.required_numbers if name == "self_report" else sheet.numbers
             numbers = None if name in ("group", "task") else read(column)

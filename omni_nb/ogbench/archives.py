@@ -26,7 +26,7 @@ def _geo_sheet(lines: Iterable[list[str]], path: Path) -> pd.DataFrame:
     described = [(row[0].removeprefix("!Sample_"), row[1:]) for row in lines if row and row[0].startswith("!Sample_")]
     if not (ids := dict(described).get("geo_accession")):
         raise InputError(f"{path} has no line !Sample_geo_accession. Download the series matrix again.")
-    samples: list[dict[str, str | None]] = [{"id": each} for each in ids]
+    samples: list[dict[str, str | None]] = [{"id": each.strip()} for each in ids]
     for field, cells in described:
         for sample, cell in zip(samples, cells, strict=False):
             name, value = field.removesuffix("_ch1"), cell
@@ -61,7 +61,9 @@ def read_geo(path: Path, with_matrix: bool = True) -> tuple[pd.DataFrame, pd.Dat
     with open_bytes(path) as file:
         rows = csv.reader(decoded(file), delimiter="\t")
         try:
-            sheet = _geo_sheet(takewhile(lambda row: row[:1] != ["!series_matrix_table_begin"], rows), path)
+            sheet = _geo_sheet(
+                takewhile(lambda row: not "".join(row[:1]).startswith("!series_matrix_table_begin"), rows), path
+            )
             return frame_of(
                 _geo_table(rows, path), path, MISSING, True, rows.line_num + 1
             ) if with_matrix else pd.DataFrame(), sheet

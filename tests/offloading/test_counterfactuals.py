@@ -208,7 +208,7 @@ def test_a_stored_reply_of_format_1_still_serves(root):
 
 def test_given_and_corrected_counts_cost_no_call(save, llm):
     path = save(["actor,counterfactual_steps,text", "ai,7,a", "ai,,b", "ai,,c"])
-    edited = pd.DataFrame({"source": ["transcript"], "step": 2, "counterfactual_steps": 9})
+    edited = pd.DataFrame({"source": ["transcript"], "step": 2, "Counterfactual Steps": 9})
     steps = score(path, model=llm.model(samples=1), corrections=edited).steps
     assert steps["counterfactual_steps"].tolist() == [7, 9, 4] and len(llm.requests) == 1
 
