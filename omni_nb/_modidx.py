@@ -1306,6 +1306,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'omni_nb/ogbench/archives.py'),
                                           'omni_nb.ogbench.archives._member': ( 'ogbench/archives.html#_member',
                                                                                 'omni_nb/ogbench/archives.py'),
+                                          'omni_nb.ogbench.archives._try_reading': ( 'ogbench/archives.html#_try_reading',
+                                                                                     'omni_nb/ogbench/archives.py'),
                                           'omni_nb.ogbench.archives._values': ( 'ogbench/archives.html#_values',
                                                                                 'omni_nb/ogbench/archives.py'),
                                           'omni_nb.ogbench.archives.archive_kind': ( 'ogbench/archives.html#archive_kind',

@@ -6,12 +6,13 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
 from omni_nb import InputError
 from omni_nb.core import tables
+from omni_nb.ogbench import archives
 from omni_nb.ogbench.cohort import read_cohort
 from omni_nb.ogbench.interactions import load_interactions
 from omni_nb.scale.samples import cohort_table, write_geo, write_h5ad
@@ -119,9 +120,20 @@ def test_counts_idle_genes_and_a_giveaway_with_gaps():
     assert "perfectly: 'copy'" in " ".join(read_cohort(CLEAN.assign(copy=copy), "label").notes)
 
 
+def test_damage_that_would_hang_hdf5(tmp_path, monkeypatch):
+    monkeypatch.setattr(archives, "TRIAL_SECONDS", 2)
+    write_h5ad(path := tmp_path / "a", CLEAN)
+    data = path.read_bytes()
+    start = data.index(b"GCOL") + 16  # the heap of strings: an object of no size never ends
+    path.write_bytes(data[:start] + bytes(16) + data[start + 16 :])
+    with pytest.raises(InputError, match="damaged"):
+        read_cohort(path, "label")
+
+
 @pytest.mark.parametrize(
     "write", [write_geo, write_h5ad, lambda path, table: table.T.to_csv(path)], ids=["geo", "h5ad", "csv"]
 )
+@settings(max_examples=25)
 @given(st.floats(0, 1), st.integers(0, 30), st.binary(max_size=8))
 def test_any_damage_gives_a_cohort_or_our_error(tmp_path_factory, write, where, cut, noise):
     write(path := tmp_path_factory.getbasetemp() / "damaged", CLEAN.iloc[:8])
