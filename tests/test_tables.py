@@ -42,6 +42,11 @@ def test_text_as_people_save_it(form, tmp_path):
     check(tmp_path / "t")
 
 
+def test_one_column_with_row_names(tmp_path):
+    pd.DataFrame({"a": ["x", "y"]}).to_csv(tmp_path / "t")
+    assert read_table(tmp_path / "t")["a"].tolist() == ["x", "y"]
+
+
 @pytest.mark.parametrize("writer, name", [("to_excel", "t.xlsx"), ("to_parquet", "t.parquet")])
 def test_binary_formats(writer, name, tmp_path):
     table = pd.DataFrame({"a": [1.5, None], "b": [2, -3.25]}, index=["sé", "t"])

@@ -112,6 +112,8 @@ def _has_number(row: list[str]) -> bool:
 def _header(rows: dict[int, list[str]]) -> tuple[int, list[str]]:
     """Among the first rows that are not empty: the header's number, and its names."""
     filled = {number: sum(bool(cell.strip()) for cell in row) for number, row in islice(rows.items(), 200)}
+    for number in filled:  # a header's first cell is often blank, above the rows' names
+        filled[number] += filled[number] == len(rows[number]) - 1 and not rows[number][0].strip()
     usual, fullest = Counter(len(row) for row in reversed(rows.values())).most_common(1)[0][0], max(filled.values())
     wide = [n for n, count in filled.items() if len(rows[n]) >= usual - 1 and 2 * count > fullest] or [min(rows)]
     start = wide[0]
