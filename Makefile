@@ -5,12 +5,13 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: reproduce test verify check export refresh lab docs
+.PHONY: reproduce test test-browser verify check export refresh lab docs
 
 ifeq ($(VENV),.venv)
 RUNTIME := .venv/.runtime
 DEV := .venv/.dev
 LAB := .venv/.lab
+BROWSER_TOOLS := .venv/.browser
 endif
 
 reproduce: $(RUNTIME)  ## Regenerate reports/. Pass options as ARGS="--profile public".
@@ -18,6 +19,9 @@ reproduce: $(RUNTIME)  ## Regenerate reports/. Pass options as ARGS="--profile p
 
 test: $(DEV)  ## Run the tests, every chapter, and every paper's smoke profile.
 	"$(BIN)/python" -m pytest --numprocesses 2 $(ARGS)
+
+test-browser: $(DEV) $(BROWSER_TOOLS)  ## Drive the explorers, and the site if it is built, in Chromium.
+	"$(BIN)/python" -m pytest tests/browser $(ARGS)
 
 verify: $(RUNTIME)  ## Rerun, and compare with reports/.
 	"$(BIN)/omni-nb" verify $(ARGS)
@@ -42,6 +46,7 @@ docs: $(DEV)  ## Build the site into _docs/. Without this check, nbdev would try
 	@command -v quarto >/dev/null || { echo "make docs needs Quarto: see nbs/guide/contributing.ipynb." >&2; exit 2; }
 	rm -rf _proc
 	PATH="$(BIN):$$PATH" nbdev-docs
+	"$(BIN)/python" tools/check_site.py _docs
 
 .venv/.runtime: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
@@ -50,6 +55,6 @@ docs: $(DEV)  ## Build the site into _docs/. Without this check, nbdev would try
 	$(INSTALL) .
 	@touch $@
 
-.venv/.dev .venv/.lab: .venv/.%: .venv/.runtime
+.venv/.dev .venv/.lab .venv/.browser: .venv/.%: .venv/.runtime
 	$(INSTALL) '.[$*]'
 	@touch $@

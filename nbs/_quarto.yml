@@ -25,8 +25,31 @@ website:
       - 02_offloading.ipynb
       - 03_cliqueflowmer.ipynb
       - 04_omnimechanism.ipynb
+      - section: Fuller results
+        contents:
+          - guide/results.ipynb
+          - guide/offloading_results.ipynb
+          - guide/crystal_results.ipynb
+          - guide/team_results.ipynb
       - section: Manual
-        contents: guide/*
+        contents:
+          - guide/installing.ipynb
+          - guide/ogbench.ipynb
+          - guide/offloading.ipynb
+          - guide/offloading_formats.ipynb
+          - guide/cliqueflowmer.ipynb
+          - guide/omnimechanism.ipynb
+          - guide/files.ipynb
+          - guide/reports.ipynb
+          - guide/clusters.ipynb
+          - guide/speed.ipynb
+          - guide/data.ipynb
+          - guide/contributing.ipynb
+          - guide/adding_a_paper.ipynb
+      - section: Reference
+        contents:
+          - guide/api.ipynb
+          - guide/commands.ipynb
       - section: OgBench chapters
         contents: ogbench/*
       - section: Offloading chapters
@@ -36,9 +59,10 @@ website:
       - section: Omnimechanism chapters
         contents: omnimechanism/*
       - section: Core chapters
-        contents: core/*
+        contents:
+          - auto: core/*
+          - cli.ipynb
       - section: Scale chapters
         contents: scale/*
-      - cli.ipynb
 
 metadata-files: [nbdev.yml]

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['app', 'Papers', 'Profile', 'Overrides', 'DataDir', 'Seed', 'Jobs', 'Scheduler', 'Out', 'Device', 'Latex',
            'offloading', 'cliqueflowmer', 'STRUCTURES', 'omnimechanism', 'LossFile', 'PairedCommand', 'reproduce',
-           'verify', 'bench', 'ogbench', 'score', 'compare', 'train', 'optimize', 'evaluate', 'fit', 'decide', 'main']
+           'verify', 'bench', 'notebooks', 'ogbench', 'score', 'compare', 'train', 'optimize', 'evaluate', 'fit',
+           'decide', 'main']
 
 # %% ../nbs/cli.ipynb #import-errno-import-io
 import errno
@@ -105,7 +106,7 @@ def reproduce(
         print(claims.claims_table(results["claims"]).drop(columns="statement", errors="ignore").to_string(index=False))
         print(f"Report: {folder / 'report.html'}")
 
-# %% ../nbs/cli.ipynb #verify
+# %% ../nbs/cli.ipynb #app-command-cls
 @app.command(cls=PairedCommand)
 def verify(
     papers: Papers = None,
@@ -115,6 +116,7 @@ def verify(
     reports: Annotated[
         Path | None, Option(help="Compare with REPORTS/<paper>/. By default, where reproduce writes.")
     ] = None,
+    out: Annotated[Path | None, Option(help="Keep the rerun's report in OUT/<paper>/.")] = None,
     seed: Seed = None,
     jobs: Jobs = 0,
     scheduler: Scheduler = None,
@@ -126,7 +128,7 @@ def verify(
     failed = []
     for notebook, parameters, folder in plan:
         with cluster(scheduler):
-            checks = verify.verify(notebook, parameters, folder)
+            checks = verify.verify(notebook, parameters, folder, out and out / folder.name)
         print(f"{folder}: {verify.summarise(checks)}")
         failed += [str(folder)] * (not checks["agrees"].all())
     if failed:
@@ -145,6 +147,17 @@ def bench(out: Annotated[Path, Option(help="Writes OUT/<paper>/.")], papers: Pap
             run = import_module(settings.value(paper, "bench")).run
             report = run(out / paper, settings.seed if seed is None else seed)
         print(*report.answer, f"Report: {out / paper / 'report.html'}", sep="\n")
+
+# %% ../nbs/cli.ipynb #app-command-def
+@app.command()
+def notebooks(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where to put them. Nothing is overwritten.")],
+) -> None:
+    """Copy the notebooks out of the package, to explore or change."""
+    from omni_nb.core.copies import copy_notebooks
+
+    count = copy_notebooks(folder)
+    print(f"{count} notebooks are in {folder}. Open {folder / 'index.ipynb'} in JupyterLab, from this environment.")
 
 # %% ../nbs/cli.ipynb #run
 def _run(paper: str, function: str, options: dict[str, Any]) -> None:

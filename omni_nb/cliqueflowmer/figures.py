@@ -134,8 +134,8 @@ def plot_shares(table: pd.DataFrame, finding: str, label: str) -> Chart:
         axes.set_xlim(-2, 102)
     return figure
 
-# %% ../../nbs/cliqueflowmer/23_figures.ipynb #draw_crystal
-def draw_crystal(axes: Axes, crystal: Atoms, title: str) -> None:
+# %% ../../nbs/cliqueflowmer/23_figures.ipynb #def-draw-crystal
+def draw_crystal(axes: Axes, crystal: Atoms, title: str, symbol_size: float = 5) -> None:
     """One cell, seen from a corner."""
     view, corners = crystal.cell.array @ rotate("-65x,-20y,-8z"), np.array(list(product((0, 1), repeat=3)))
     for ends in combinations(corners, 2):
@@ -151,7 +151,7 @@ def draw_crystal(axes: Axes, crystal: Atoms, title: str) -> None:
             axes.add_patch(
                 Circle((x, y), 0.3 + 0.2 * covalent_radii[number], fc=colour, ec="0.2", lw=0.4, zorder=layer)
             )
-            axes.text(x, y, chemical_symbols[number], ha="center", va="center_baseline", size=5, zorder=layer)
+            axes.text(x, y, chemical_symbols[number], ha="center", va="center_baseline", size=symbol_size, zorder=layer)
     axes.set_title(title, fontsize=8)
     axes.set_aspect("equal", "datalim")
     axes.set_axis_off()

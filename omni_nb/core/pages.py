@@ -5,22 +5,20 @@
 # %% auto #0
 __all__ = ['StoredReport']
 
-# %% ../../nbs/core/14_pages.ipynb #from-pathlib-import-path
-from pathlib import Path
-
+# %% ../../nbs/core/14_pages.ipynb #import-pandas-as
 import pandas as pd
 from IPython.display import Image, Markdown, display
 
-import omni_nb
 from .claims import claims_table
 from .folders import read_json
+from .settings import home
 
-# %% ../../nbs/core/14_pages.ipynb #storedreport
+# %% ../../nbs/core/14_pages.ipynb #class-storedreport-a
 class StoredReport:
-    """A report in the checkout's `reports/`."""
+    """A report that came with the package."""
 
     def __init__(self, *path: str) -> None:
-        self.folder = Path(omni_nb.__file__).parent.parent.joinpath("reports", *path)
+        self.folder = home().joinpath("reports", *path)
         self.manifest = read_json(self.folder / "manifest.json")
 
     def table(self, name: str) -> pd.DataFrame:
@@ -28,6 +26,11 @@ class StoredReport:
 
     def show_figures(self, *names: str) -> None:
         display(*(Image(self.folder / "figures" / f"{name}.png", width=760) for name in names))
+
+    def show_answer(self, setting: str) -> None:
+        """A benchmark's answer, after `setting`, whose fields are parameters, hardware or versions."""
+        known = self.manifest["parameters"] | self.manifest["hardware"] | self.manifest["versions"]
+        display(Markdown("\n\n".join([setting.format(**known), *self.manifest["answer"]])))
 
     def show_verdict(self, *notes: str) -> None:
         """The answer, these notes, the running time, and the claims."""

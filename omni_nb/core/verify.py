@@ -70,14 +70,16 @@ def summarise(checks: pd.DataFrame) -> str:
     failures = checks[~checks["agrees"]].drop(columns="agrees")
     return text if failures.empty else f"{text}\n{failures.to_string(index=False)}"
 
-# %% ../../nbs/core/12_verify.ipynb #verify
-def verify(notebook: Path, parameters: dict[str, Any], report: Path) -> pd.DataFrame:
-    """Rerun `notebook` in a scratch folder and compare it with `report`, which is left as it is."""
+# %% ../../nbs/core/12_verify.ipynb #def-verify-notebook
+def verify(notebook: Path, parameters: dict[str, Any], report: Path, keep: Path | None = None) -> pd.DataFrame:
+    """Rerun `notebook` into `keep` or a scratch folder, and compare it with `report`, which is left as it is."""
+    if keep and (keep.resolve().is_relative_to(report.resolve()) or report.resolve().is_relative_to(keep.resolve())):
+        raise InputError(f"The rerun cannot go in {keep}: it would change {report}. Name another folder.")
     stored = read_json(report / "results.json", "metrics", "claims")
     manifest = read_json(report / "manifest.json", "inputs", "outputs")
     with tempfile.TemporaryDirectory() as folder, setting("OMNI_NB_STATE", "off"):
-        rerun = reproduce(notebook, parameters, Path(folder, "rerun"))
-        inputs = read_json(Path(folder, "rerun", "manifest.json"))["inputs"]
+        rerun = reproduce(notebook, parameters, out := keep or Path(folder, "rerun"))
+        inputs = read_json(out / "manifest.json")["inputs"]
     for name in manifest["inputs"] | inputs:
         then, now = manifest["inputs"].get(name, {}), inputs.get(name, {})
         if then != now:

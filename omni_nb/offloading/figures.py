@@ -40,18 +40,22 @@ def scores_figure(table: pd.DataFrame) -> Chart:
         axes.set_xlim(min(0, shown["low"].min()) - 0.02, 1.02)
     return figure
 
-# %% ../../nbs/offloading/23_figures.ipynb #timeline_figure
-def timeline_figure(workflow: Workflow) -> Chart:
-    """The first 80 steps, as observed and without AI."""
+# %% ../../nbs/offloading/23_figures.ipynb #def-timeline-figure
+def timeline_figure(workflow: Workflow, title: str = "", marked: int | None = None) -> Chart:
+    """The first 80 steps, as observed and without AI. The step numbered `marked` is outlined."""
     steps = workflow.steps[:80]
     ends = np.cumsum([0, *(step.counted.steps for step in steps)])
     start = "The first " if len(workflow.steps) > 80 else "The "
     finding = f"{start}{len(steps)} steps of {_short(workflow.source)} would have been {ends[-1]:,.0f} without AI"
-    with chart(finding, 2.8) as (figure, axes):
+    with chart(title or finding, 2.8) as (figure, axes):
         for number, step in enumerate(steps):
             colour, (left, right) = _COLOURS[step.process] if step.ai else "0.55", ends[number : number + 2]
             axes.barh([1, 0], [1, right - left], 0.35, [number, left], color=colour, linewidth=0.5 * (ends[-1] < 150))
             axes.fill([number, number + 1, right, left], [0.825, 0.825, 0.175, 0.175], color=colour, alpha=0.18, lw=0)
+            if number + 1 == marked:
+                across = [number, number + 1, number + 1, right, right, left, left, number]
+                heights = [1.175, 1.175, 0.825, 0.175, -0.175, -0.175, 0.175, 0.825]
+                axes.fill(across, heights, fill=False, edgecolor="black", linewidth=1.5, zorder=3, clip_on=False)
         axes.set_yticks([1, 0], ["Observed", "Without AI"])
         axes.set(xlabel="Steps")
         axes.grid(axis="y", visible=False)
