@@ -1,9 +1,6 @@
 """Every notebook runs, and the project's own checks can fail."""
 
-import json
 import shutil
-import subprocess
-import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -12,7 +9,6 @@ import pytest
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-from omni_nb.core.folders import read_json
 from omni_nb.core.settings import load_settings, notebook_parameters
 
 SETTINGS = load_settings()
@@ -37,12 +33,19 @@ def run_cell():
     client.wait_for_ready()
 
     def run(code):
-        reply = client.execute_interactive(code, allow_stdin=False, output_hook=lambda _: None, timeout=300)["content"]
+        sent = []
+        reply = client.execute_interactive(code, allow_stdin=False, output_hook=sent.append, timeout=300)["content"]
         assert reply["status"] == "ok", "\n".join(reply.get("traceback", []))
+        return [message["content"] for message in sent]
 
     yield run
     client.stop_channels()
     manager.shutdown_kernel(now=True)
+
+
+def prose(outputs):
+    """What a page writes from the code or from reports/, and the site shows as it was stored."""
+    return [output["data"]["text/markdown"] for output in outputs if "text/markdown" in output.get("data", {})]
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: str(path.relative_to(NBS)))
@@ -50,27 +53,15 @@ def test_chapter_runs(chapter, run_cell, tmp_path):
     run_cell(f"import os; os.chdir({str(tmp_path)!r}); get_ipython().reset()")
     for cell in nbformat.read(chapter, 4).cells:
         if cell.cell_type == "code":
-            run_cell(cell.source)
+            outputs = run_cell(cell.source)
+            if chapter.parent.name == "guide" and "echo: false" in cell.source or chapter.name == "index.ipynb":
+                assert prose(outputs) == prose(cell.outputs), f"Run: make refresh ARGS={chapter}"
 
 
 def test_a_chapter_cannot_lean_on_the_one_before(run_cell):
     run_cell("left_over = 1; get_ipython().reset()")
     with pytest.raises(AssertionError, match="NameError"):
         run_cell("left_over")
-
-
-@pytest.mark.parametrize("paper", PAPERS)
-def test_smoke_profile_gives_a_whole_report_and_the_same_numbers_again(paper, cli, tmp_path):
-    done = cli("reproduce", paper, "--profile", "smoke")
-    report = tmp_path / "reports" / "smoke" / paper
-    results, manifest = read_json(report / "results.json"), read_json(report / "manifest.json")
-    assert {claim["verdict"] for claim in results["claims"]} == {"not testable"}
-    assert all(claim["id"] in done.stdout for claim in results["claims"]) and "100%" in done.stderr
-    assert results["metrics"] and results["metrics"].keys() == results["tolerances"].keys()
-    assert {"report.html", "notebook.ipynb", "results.json"} < manifest["outputs"].keys()
-    assert str(tmp_path) not in json.dumps(manifest)
-    again = cli("verify", paper, "--profile", "smoke", "--jobs", 1)
-    assert "checks agree" in again.stdout and "largest gap" not in again.stdout
 
 
 @pytest.mark.parametrize("paper", PAPERS)
@@ -94,11 +85,3 @@ def test_export_checks_catch_orphans_twins_and_drift(root, tmp_path, monkeypatch
     faults = "\n".join([*checks.target_faults(tmp_path), *checks.export_faults(tmp_path)])
     assert "errors.py is exported twice" in faults and "left_behind.py is orphaned" in faults
     assert "stats.py differs" in faults and "tables.py" not in faults
-
-
-def test_the_command_line_and_core_load_no_heavy_library():
-    code = (
-        "import sys, omni_nb.cli; assert 'pandas' not in sys.modules;"
-        "import omni_nb.core.verify, omni_nb.core.parallel; assert 'torch' not in sys.modules"
-    )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

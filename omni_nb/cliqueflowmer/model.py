@@ -6,7 +6,6 @@
 __all__ = ['encodable', 'usable', 'model_card', 'Model', 'as_checkpoint']
 
 # %% ../../nbs/cliqueflowmer/15_model.ipynb #import-html-import-time
-import html
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +24,7 @@ from .figures import plot_curves
 from .network import Network
 from .readers import Entry, Source, read_structures
 from ..core.devices import usable_device
+from ..core.display import as_html, as_text
 from ..core.report import Report, Section
 
 # %% ../../nbs/cliqueflowmer/15_model.ipynb #encodable
@@ -132,12 +132,10 @@ class Model:
         report.write(out, latex)
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [*model_card(self._checkpoint), *(f"Warning: {each}" for each in self._checkpoint.card["warnings"])]
-        )
+        return as_text(model_card(self._checkpoint), self._checkpoint.card["warnings"])
 
     def _repr_html_(self) -> str:
-        return "".join(f"<p>{html.escape(line)}</p>" for line in repr(self).splitlines())
+        return as_html(repr(self))
 
 # %% ../../nbs/cliqueflowmer/15_model.ipynb #as_checkpoint
 def as_checkpoint(model: Model | str | Path | None, device: str = "cpu") -> Checkpoint:

@@ -6,7 +6,6 @@
 __all__ = ['SHORTLIST', 'propose', 'check_chemistry', 'Candidates']
 
 # %% ../../nbs/cliqueflowmer/24_optimisation.ipynb #import-html-import-time
-import html
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,8 +24,9 @@ from .crystals import as_column, element_numbers, formula
 from .decoding import Decoding, decode, read_back
 from .figures import plot_gallery, plot_paths
 from .readers import to_cif
+from ..core.display import as_html, as_text
 from ..core.errors import InputError
-from ..core.report import Report, Section, html_table
+from ..core.report import Report, Section
 
 # %% ../../nbs/cliqueflowmer/24_optimisation.ipynb #shortlist
 SHORTLIST = 3
@@ -160,9 +160,7 @@ class Candidates:
         report.write(out, latex)
 
     def __repr__(self) -> str:
-        return "\n".join([*self.answer, *(f"Warning: {each}" for each in self.warnings)])
+        return as_text(self.answer, self.warnings)
 
     def _repr_html_(self) -> str:
-        return "".join(f"<p>{html.escape(line)}</p>" for line in repr(self).splitlines()) + html_table(
-            self.table.head(10)
-        )
+        return as_html(repr(self), self.table.head(10))

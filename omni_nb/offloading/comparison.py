@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, some, unknown
 from ..core.sheets import Sheet, codes, in_order
 from .inference import contrast, mixed_contrast, people_needed, power_of
-from .people import SUMMED, imbalance, some
+from .people import SUMMED, imbalance
 
 # %% ../../nbs/offloading/27_comparison.ipynb #not-measures-summed-low
 _NOT_MEASURES = {*SUMMED, "low", "high", "source", "sources", "skipped_lines", "", "id", "index", "unnamed: 0"}
@@ -80,7 +80,7 @@ def read_study(
             raise unknown("group", reference, groups, sheet.where)
         groups.insert(0, groups.pop(place))
     if gaps := [f"{name} ({count})" for name, numbers in values.items() if (count := np.isnan(numbers).sum())]:
-        warnings.append(f"Rows with no value are left out of that measure: {some(gaps)}.")
+        warnings.append(f"Rows with no value are left out of that measure: {some(gaps, quoted=False)}.")
     made = {
         name: sheet.names(name) for name in ("format", "estimator") if sheet.has(name) and sheet.find(name) != group
     }
@@ -144,7 +144,7 @@ def tests_table(study: Study, seed: int) -> pd.DataFrame:
             row = {"measure": measure, "group": group, "reference": reference, "test": "paired" if paired else "Welch"}
             row |= {"n": len(a), "n_reference": len(b), "mean": a.mean(), "mean_reference": b.mean()}
             rows.append(row | contrast(a, b, paired, seed) | _mixed(study, measure, group, reference))
-    study.warnings += [f"Not tested: {some(list(untested.values()))}."] * bool(untested)
+    study.warnings += [f"Not tested: {some(untested.values(), quoted=False)}."] * bool(untested)
     table = pd.DataFrame(rows)
     table.insert(table.columns.get_loc("p") + 1, "p_holm", multipletests(table["p"], method="holm")[1])
     return table

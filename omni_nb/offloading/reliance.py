@@ -7,6 +7,7 @@ __all__ = ['reliance_table', 'association_table', 'reliance_figure', 'groups_fig
 
 # %% ../../nbs/offloading/28_reliance.ipynb #import-math-from-pathlib
 import math
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -125,17 +126,32 @@ class Comparison:
     """What `compare` found. Its tables are DataFrames, and it shows itself in Jupyter."""
 
     def __init__(self, study: Study, tests: pd.DataFrame, power: pd.DataFrame, report: Report) -> None:
-        self._study, self._report = study, report
-        self.tests = tests
+        self._study, self._tests, self._power, self._report = study, tests, power, report
+
+    @property
+    def tests(self) -> pd.DataFrame:
         """A row per measure and pair of groups."""
-        self.power = power
+        return self._tests
+
+    @property
+    def power(self) -> pd.DataFrame:
         """The power for several effects, and the people that each needs."""
-        self.reliance = reliance_table(study) if study.outcome else None
+        return self._power
+
+    @cached_property
+    def reliance(self) -> pd.DataFrame | None:
         """Each person's score, outcome and quadrant; None without an outcome."""
-        self.association = None if self.reliance is None else association_table(self.reliance)
+        return reliance_table(self._study) if self._study.outcome else None
+
+    @cached_property
+    def association(self) -> pd.DataFrame | None:
         """How score and outcome go together; None without an outcome."""
-        self.warnings = study.warnings
+        return None if self.reliance is None else association_table(self.reliance)
+
+    @property
+    def warnings(self) -> list[str]:
         """Reasons for doubt."""
+        return self._study.warnings
 
     @property
     def answer(self) -> list[str]:

@@ -14,12 +14,12 @@ from typing import Any
 import pandas as pd
 
 from ..core.display import as_html, as_text
-from ..core.errors import unknown
+from ..core.errors import some, unknown
 from ..core.report import Report, Section
 from ..core.style import Chart
 from . import figures, tables
 from .offline import COARSE, FINE, STEP_SIZE, Offline
-from .people import SUMMED, imbalance, pooled, some, with_ratios
+from .people import SUMMED, imbalance, pooled, with_ratios
 from .workflow import Workflow
 
 # %% ../../nbs/offloading/24_scores.ipynb #most-steps-20-000
@@ -53,9 +53,9 @@ def _doubts(run: Run) -> list[str]:
     notes = [f"{workflow.source}: {note}" for workflow in run.workflows for note in workflow.notes]
     warnings += notes[:5] + [f"{len(notes) - 5:,} more such notes are in tables/notes.csv."] * (len(notes) > 5)
     if run.skipped:
-        warnings.append(f"Not scored: {some([source for source, _ in run.skipped])}. tables/skipped.csv says why.")
+        warnings.append(f"Not scored: {some(source for source, _ in run.skipped)}. tables/skipped.csv says why.")
     if run.copies:
-        warnings.append(f"These repeat another source, and are left out of totals: {some(list(run.copies))}.")
+        warnings.append(f"These repeat another source, and are left out of totals: {some(run.copies)}.")
     steps = (step for workflow in run.workflows for step in workflow.ai_steps() if step.counted.by == run.offline.name)
     if guessed := sum([action.kind for action in step.actions[:2]] == ["unknown"] for step in steps):
         warnings.append(
@@ -72,8 +72,11 @@ class Scores:
         self._run = run
         self._originals = [workflow for workflow in run.workflows if workflow.source not in run.copies]
         self._details = list(dict.fromkeys(name for workflow in run.workflows for name in workflow.about))
-        self.table = tables.scores_table(run.workflows, run.offline, run.copies)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
         """A row per source: its score, range and baselines."""
+        return tables.scores_table(self._run.workflows, self._run.offline, self._run.copies)
 
     @cached_property
     def steps(self) -> pd.DataFrame:

@@ -17,11 +17,11 @@ import pandas as pd
 from scipy.stats import chi2_contingency
 from scipy.stats.contingency import association
 
-from ..core.errors import InputError
+from ..core.errors import InputError, some
 from ..core.provenance import file_record
 from ..core.tables import MISSING, find_column, numeric_columns, parse_numbers, read_table
 from .archives import archive_kind, read_geo, read_h5ad
-from .genes import some, transformed, undated, value_notes
+from .genes import transformed, undated, value_notes
 
 # %% ../../nbs/ogbench/00_cohort.ipynb #cohort
 @dataclass(frozen=True)

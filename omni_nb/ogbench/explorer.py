@@ -70,7 +70,7 @@ class Explored:
         graph, angle = self.graphs[name], 2 * np.pi * np.argsort(self.order) / len(self.order)
         place = np.column_stack([np.sin(angle), np.cos(angle)])
         axes.add_collection(LineCollection(list(place[graph.edges]), color="0.4", linewidth=0.5, alpha=0.6, zorder=1))
-        axes.scatter(*place.T, s=10 + 3 * graph.degrees, edgecolors="white", linewidths=0.5, zorder=2)
+        axes.scatter(place[:, 0], place[:, 1], s=10 + 3 * graph.degrees, edgecolors="white", linewidths=0.5, zorder=2)
         axes.set_title(f"The {graph.num_nodes} best genes: {len(graph.edges)} edges ({name})", fontsize=9)
         axes.set_aspect("equal")
         axes.set_axis_off()

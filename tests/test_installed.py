@@ -1,0 +1,137 @@
+"""The package as its users get it: from a wheel and from a git address, away from the checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from omni_nb import InputError
+from omni_nb.core.copies import copy_notebooks
+from omni_nb.core.folders import read_json
+from omni_nb.core.settings import load_settings
+
+PAPERS = load_settings().names("papers")
+OFFLINE = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation"]
+
+
+def run(*command, cwd):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def repository(root, tmp_path_factory):
+    """A git repository of the files as they are now, committed or not."""
+    folder = tmp_path_factory.mktemp("repository")
+    if not (root / ".git").exists():
+        pytest.skip("needs a git checkout")
+    for name in run("git", "ls-files", "-zco", "--exclude-standard", cwd=root).stdout.split("\0"):
+        if (root / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(root / name, folder / name)
+    git = "git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false -c core.compression=0".split()
+    for step in ("init", "add .", "commit -m test"):
+        run(*git, *step.split(), cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, repository, cwd=folder)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def installs(repository, wheel, tmp_path_factory):
+    """The `bin` folders of two new environments. They borrow the tests' libraries, but not the checkout."""
+    found = {}
+    for route, source in {"wheel": wheel, "git": f"omni_nb @ git+{repository.as_uri()}"}.items():
+        venv.create(folder := tmp_path_factory.mktemp(f"from_{route}"), symlinks=True)
+        (packages := next(folder.glob("lib/*/site-packages"))).joinpath("libraries.pth").write_text(
+            sysconfig.get_path("purelib")
+        )
+        run(folder / "bin/python", "-m", "pip", "install", "--ignore-installed", *OFFLINE, source, cwd=folder)
+        where = run(folder / "bin/python", "-c", "import omni_nb; print(omni_nb.__file__)", cwd=folder).stdout
+        assert Path(where.strip()).is_relative_to(packages)
+        found[route] = folder / "bin"
+    return found
+
+
+def test_the_wheel_is_whole_and_small(wheel, root):
+    names = set(zipfile.ZipFile(wheel).namelist())
+    notebooks = {path for path in (root / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts}
+    assert {f"omni_nb/{path.relative_to(root)}" for path in notebooks} < names
+    assert {"omni_nb/settings.ini", "omni_nb/py.typed"} < names
+    assert any(name.startswith("omni_nb/cliqueflowmer/") and name.endswith(".safetensors") for name in names)
+    assert wheel.stat().st_size < 15e6
+
+
+def test_both_routes_give_the_same_package_and_the_same_notebooks(installs, tmp_path):
+    def contents(folder):
+        files = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+        return {path.relative_to(folder): path.read_bytes() for path in files}
+
+    wheel, git = (contents(next(folder.parent.glob("lib/*/site-packages/omni_nb"))) for folder in installs.values())
+    assert wheel == git
+    for route, folder in installs.items():
+        run(folder / "omni-nb", "notebooks", route, cwd=tmp_path)
+    assert contents(tmp_path / "wheel") == contents(tmp_path / "git")
+    for page in ("index.ipynb", "guide/results.ipynb"):  # these read the reports that came with the package
+        code = f"from omni_nb.core.runner import Path, execute; execute(Path({page!r}), {{}}, Path('ran'))"
+        run(installs["wheel"] / "python", "-c", code, cwd=tmp_path / "wheel")
+        assert "supported" in (tmp_path / "wheel/ran").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_smoke_profile_gives_a_whole_report_and_the_same_numbers_again(paper, installs, tmp_path):
+    """One install runs its own notebooks, and the other checks that on the copies that it hands out."""
+    first, second = (folder / "omni-nb" for folder in installs.values())
+    if PAPERS.index(paper) % 2:
+        first, second = second, first
+    done = run(first, "reproduce", paper, "--profile", "smoke", cwd=tmp_path)
+    report = tmp_path / "reports" / "smoke" / paper
+    results, manifest = read_json(report / "results.json"), read_json(report / "manifest.json")
+    assert {claim["verdict"] for claim in results["claims"]} == {"not testable"}
+    assert all(claim["id"] in done.stdout for claim in results["claims"]) and "100%" in done.stderr
+    assert results["metrics"] and results["metrics"].keys() == results["tolerances"].keys()
+    assert {"report.html", "notebook.ipynb", "results.json"} < manifest["outputs"].keys()
+    assert str(tmp_path) not in json.dumps(manifest)
+
+    run(second, "notebooks", "copies", cwd=tmp_path)
+    options = ["--profile", "smoke", "--jobs", 1, "--reports", report.parent, "--out", "rerun"]
+    again = run(second, "verify", paper, *options, cwd=tmp_path / "copies")
+    assert "checks agree" in again.stdout and "largest gap" not in again.stdout
+    assert read_json(tmp_path / "copies/rerun" / paper / "results.json") == results
+
+
+def test_inside_the_copies_the_copies_are_what_runs(tmp_path, monkeypatch):
+    copy_notebooks(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    for paper in PAPERS:
+        assert (notebook := load_settings().notebook(paper)).parent == tmp_path and notebook.is_file()
+
+
+def test_copying_again_restores_what_is_missing_and_overwrites_nothing(tmp_path):
+    count = copy_notebooks(tmp_path)
+    (tmp_path / "cli.ipynb").unlink()
+    assert copy_notebooks(tmp_path) == count == len(list(tmp_path.rglob("*.ipynb")))
+    (tmp_path / "cli.ipynb").unlink()
+    (tmp_path / "index.ipynb").write_text("my work")
+    with pytest.raises(InputError, match="index.ipynb differs"):
+        copy_notebooks(tmp_path)
+    assert (tmp_path / "index.ipynb").read_text() == "my work" and not (tmp_path / "cli.ipynb").exists()
+    with pytest.raises(InputError, match="Cannot copy"):
+        copy_notebooks(tmp_path / "index.ipynb")
+
+
+@pytest.mark.parametrize("out", ["reports", "reports/offloading"])
+def test_a_rerun_is_never_kept_over_the_report_that_it_checks(out, cli):
+    assert "would change" in cli("verify", "offloading", "--out", out, code=2).stderr
