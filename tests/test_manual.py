@@ -1,6 +1,7 @@
 """The examples in the README and the manual work as they are written."""
 
 import gzip
+import json
 import os
 import re
 import shlex
@@ -8,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -31,11 +33,16 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "nbs/guide").glob("*.ipynb"))]
 TOY = ROOT / "nbs/guide/adding_a_paper.ipynb"
 # Appended to an example, so that it takes seconds and downloads nothing. The last of a repeated flag counts.
 SMALLER = {
-    "ogbench": "--folds 2 --repeats 1 --epochs 1 --jobs 1 --data-dir data",
-    "cliqueflowmer optimize": "--starts 6 --steps 2 --drafts 1",
+    "ogbench": "--folds 2 --repeats 1 --epochs 1 --no-controls --jobs 1 --data-dir data",
+    "cliqueflowmer optimize": "--starts 10 --steps 2 --drafts 1",
     "cliqueflowmer evaluate": "--steps 1 --jobs 1",
     "cliqueflowmer train": "--preset tiny --minutes 0.01",
     "omnimechanism fit": "--base logistic --auditors task --jobs 1",
+}
+SMALLER_CALLS = {
+    "ogbench": {"compare": {"folds": 2, "repeats": 1, "epochs": 1, "controls": False, "jobs": 1}},
+    "cliqueflowmer": {"optimize": {"starts": 10, "steps": 2, "drafts": 1}, "evaluate": {"steps": 1, "jobs": 1}},
+    "omnimechanism": {"fit": {"base": "logistic", "auditors": "task", "jobs": 1}},
 }
 
 
@@ -72,8 +79,15 @@ def write_transcripts(rng):
     examples = write_examples("examples")
     shutil.copy(next(examples.glob("*.jsonl")), "session.jsonl")
     shutil.copytree(examples, ".specstory", ignore=shutil.ignore_patterns("*.jsonl"))
+    turns = {
+        role: {
+            "parent": parent,
+            "message": {"author": {"role": role}, "content": {"content_type": "text", "parts": ["Hi"]}},
+        }
+        for role, parent in (("user", None), ("assistant", "user"))
+    }
     with zipfile.ZipFile("export.zip", "w") as archive:
-        archive.writestr("conversations.json", "[]")
+        archive.writestr("conversations.json", json.dumps([{"mapping": turns, "current_node": "assistant"}]))
     people = pd.DataFrame({"participant": [f"p{n}" for n in range(8)], "group": ["short", "long"] * 4})
     people.assign(source=people["participant"] + ".csv", quiz=rng.integers(9, size=8)).to_csv("who.csv", index=False)
     Path("study").mkdir()
@@ -124,7 +138,10 @@ def test_commands(page, files, monkeypatch):
 
 
 @pytest.mark.parametrize("paper", load_settings().names("papers"))
-def test_five_lines_do_a_papers_main_job(paper, files, capsys):
+def test_five_lines_do_a_papers_main_job(paper, files, capsys, monkeypatch):
+    package = import_module(f"omni_nb.{paper}")
+    for name, options in SMALLER_CALLS.get(paper, {}).items():
+        monkeypatch.setattr(package, name, partial(getattr(package, name), **options))
     code = blocks(ROOT / f"nbs/guide/{paper}.ipynb", "python")[0]
     assert len(code.strip().splitlines()) <= 5
     exec(code, {})

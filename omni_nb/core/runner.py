@@ -55,6 +55,7 @@ def execute(notebook: Path, parameters: dict[str, Any], executed: Path) -> None:
                 result,
                 parameters,
                 kernel_name="python3",
+                language="python",  # a notebook made by a script may not say
                 kernel_manager_class=_own_kernel(Path(folder)),
                 progress_bar=False,
                 request_save_on_cell_execute=False,
