@@ -9,7 +9,7 @@ __all__ = ['Source', 'name_of', 'in_order', 'codes', 'Sheet', 'open_sheet']
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -72,6 +72,16 @@ class Sheet:
         except TypeError:
             raise InputError(f"{self.where}, column {column!r}: each cell must be one value, not a list.") from None
         return np.array([*map(name_of, distinct), None], dtype=object)[member]
+
+    def in_one_spelling(self, *columns: str) -> tuple["Sheet", list[str]]:
+        """The sheet with these columns' names capitalised as they most often are in the first, and what was merged."""
+        table, spellings, merged = self.table.copy(deep=False), dict[str, str](), []
+        for column in map(self.find, columns):
+            names = pd.Series(self.names(column), table.index, dtype=object)
+            usual = {name: spellings.setdefault(name.casefold(), name) for name in names.value_counts().index}
+            if changed := [f"{name!r} as {other!r}" for name, other in usual.items() if name != other]:
+                table[column], merged = names.map(usual), merged + changed
+        return replace(self, table=table), merged
 
     def numbers(self, column: str) -> np.ndarray | None:
         """The column's numbers, with NaN for its gaps; or None if it holds categories."""

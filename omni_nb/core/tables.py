@@ -116,6 +116,9 @@ def _header(rows: dict[int, list[str]]) -> tuple[int, list[str]]:
         filled[number] += filled[number] == len(rows[number]) - 1 and not rows[number][0].strip()
     usual, fullest = Counter(len(row) for row in reversed(rows.values())).most_common(1)[0][0], max(filled.values())
     wide = [n for n, count in filled.items() if len(rows[n]) >= usual - 1 and 2 * count > fullest] or [min(rows)]
+    plain = [n for n in wide if not rows[n][0].startswith("#")]
+    is_remark = len(plain) > 1 and plain[0] > wide[:2][-1] and not _has_number(rows[plain[0]])  # as cBioPortal's four
+    wide = plain if is_remark else wide
     start = wide[0]
     if len(wide) > 2 and len(rows[start]) < usual and not _has_number(rows[wide[1]]) and _has_number(rows[wide[2]][1:]):
         start = wide[1]  # not R's short header, but a title above the real one

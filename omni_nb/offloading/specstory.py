@@ -133,10 +133,20 @@ class _Story:
         elif self.speaker == "ai" and text != "No response requested.":
             self.recorder.say(text)
 
-    def read(self, lines: _Lines) -> None:
-        recorder, now, started = self.recorder, "", None
+    def read(self, lines: _Lines) -> bool:
+        """Read to the end of the file, or to where it starts over. Says whether it did."""
+        recorder, now, started, start = self.recorder, "", None, list(islice(lines.ahead(), 8))
         while block := lines.take(1):
             line, number = block[0], lines.number
+            if (
+                self.speaker
+                and line
+                and line.lstrip("\ufeff") == start[0]
+                and list(islice(lines.ahead(), 7)) == start[1:]
+            ):
+                lines.held.appendleft(start[0])
+                lines.number -= 1
+                break
             if header := HEADER.match(line):
                 self.flush()
                 self.speaker = "aside" if "sidechain" in header[2] else "user" if header[1] == "User" else "ai"
@@ -165,13 +175,18 @@ class _Story:
             else:
                 self.held.append(line)
         self.flush()
+        return bool(block)
 
 # %% ../../nbs/offloading/09_specstory.ipynb #read_specstory
 def read_specstory(lines: Iterable[str], excerpts: Excerpts) -> Iterator[Workflow]:
     """The conversation in a SpecStory file."""
-    story = _Story(excerpts)
-    story.read(_Lines(lines))
-    workflow = story.recorder.finish()
+    source, copies, again = _Lines(lines), [], True
+    while again:
+        again = (story := _Story(excerpts)).read(source)
+        copies.append((story.recorder.finish(), story))
+    workflow, story = max(copies, key=lambda copy: len(copy[0].steps))
+    if len(copies) > 1:
+        workflow.notes.append(f"The history is written {len(copies)} times. The longest copy is scored.")
     if story.hidden_edits:
         workflow.notes.append(
             f"{story.hidden_edits:,} empty code blocks seem to be edits that were not saved. Each counts as one step, "

@@ -19,9 +19,9 @@ from scipy.stats.contingency import association
 
 from ..core.errors import InputError, some
 from ..core.provenance import file_record
-from ..core.tables import MISSING, find_column, numeric_columns, parse_numbers, read_table
+from ..core.tables import MISSING, find_column, numeric_columns, parse_numbers, plain_name, read_table
 from .archives import archive_kind, read_geo, read_h5ad
-from .genes import transformed, undated, value_notes
+from .genes import TALLIES, transformed, undated, value_notes
 
 # %% ../../nbs/ogbench/00_cohort.ipynb #cohort
 @dataclass(frozen=True)
@@ -59,10 +59,13 @@ def as_text(column: pd.Series) -> pd.Series:
     return text.astype(object).where(column.notna().to_numpy() & (text != ""), None)
 
 # %% ../../nbs/ogbench/00_cohort.ipynb #as-classes
+_TCGA_GAPS = {"[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "--", "'--"}
+
+
 def as_classes(column: pd.Series) -> pd.Series:
     """`as_text`, with each class in its commonest spelling. `NA` and its like are gaps."""
     text = as_text(column)
-    text = text.where(~text.str.lower().isin(MISSING), None)
+    text = text.where(~text.str.lower().isin(MISSING | _TCGA_GAPS), None)
     spellings = {label.casefold(): label for label in reversed(text.value_counts().index)}
     return text.map(lambda label: spellings[label.casefold()], na_action="ignore")
 
@@ -131,22 +134,58 @@ def _spelt_as(ids: pd.Series, known: set[str]) -> pd.Series:
     by_folded = {name.casefold(): name for name in sorted(known - set(ids))}
     return ids.map(lambda name: name if name in known else by_folded.get(name.casefold(), name), na_action="ignore")
 
+# %% ../../nbs/ogbench/00_cohort.ipynb #c129eae9
+def _is_number(column: pd.Series) -> bool:
+    return not np.isnan(parse_numbers(column.to_numpy())).all()
+
+
+def _is_whole(ids: pd.Series) -> bool:
+    return bool(ids.dropna().astype(str).str.fullmatch(r"\d{1,18}").all())
+
+
+def _may_be_row_numbers(ids: pd.Series) -> bool:
+    return bool(re.fullmatch(r"|x|v1|\.\.\.1|no\.?|#|index|row|unnamed: 0", str(ids.name), re.I)) and _is_whole(ids)
+
+
+def _counts_rows(ids: pd.Series) -> bool:
+    return _may_be_row_numbers(ids) and (rows := ids.dropna().astype(int)).min() <= 1 and rows.is_monotonic_increasing
+
+
+def _trust(ids: pd.Series, own: pd.Series, shared: int) -> tuple[bool, float, bool]:
+    """How surely the sheet's `ids` and the matrix's `own` name the same samples. More is surer."""
+    is_alike = plain_name(ids.name) == plain_name(own.name)
+    is_quantity = _is_whole(ids) and not (is_alike or ID_HEADER.fullmatch(ids.name))
+    doubts = _may_be_row_numbers(ids) + _may_be_row_numbers(own) + is_quantity
+    return doubts < 2, shared / 2**doubts, is_alike
+
 # %% ../../nbs/ogbench/00_cohort.ipynb #join_keys
 def _join_keys(matrix: pd.DataFrame, sheet: pd.DataFrame, where: str) -> tuple[pd.Series, int | None]:
     """The sheet's ids, and the matrix column that holds them, or None for its header."""
-    places: dict[int | None, set[str]] = {None: set(as_text(matrix.columns.to_series()).dropna())}
+    places: dict[int | None, pd.Series] = {None: as_text(matrix.columns.to_series()).rename("id")}
     for place, name in enumerate(matrix.columns):
-        if place == 0 or (name and ID_HEADER.fullmatch(name)) or (place < 3 and name in sheet):
-            places[place] = set(as_text(matrix.iloc[:, place]).dropna())
+        is_first = place == 0 or (place == 1 and _may_be_row_numbers(places[0]) and not _is_number(matrix.iloc[:, 1]))
+        if is_first or (name and ID_HEADER.fullmatch(name)) or (place < 3 and name in sheet):
+            places[place] = as_text(matrix.iloc[:, place])
     columns = [as_text(sheet.iloc[:, place]) for place in range(sheet.shape[1])]
-    pairs = [(ids, place) for ids in columns if 2 * ids.nunique() > ids.count() for place in places]
-    respelt = [(_spelt_as(ids, places[place]), place) for ids, place in pairs]
-    ids, found = max(respelt, key=lambda pair: len(places[pair[1]] & set(pair[0])), default=(pd.Series(), None))
-    if len(places[found] & set(ids)) < 2:
+    options = []
+    for place, own in places.items():
+        known, rows = set(own.dropna()), {name: row for row, name in enumerate(own) if pd.notna(name)}
+        for ids in (_spelt_as(ids, known) for ids in columns if 2 * ids.nunique() > ids.count()):
+            pairing = {(place is None, rows[name], row) for row, name in enumerate(ids) if name in rows}
+            if (shared := len(known & set(ids))) > 1 and not (_counts_rows(ids) and _counts_rows(own)):
+                options.append((_trust(ids, own, shared), pairing, ids, place))
+    options.sort(key=lambda option: option[0], reverse=True)
+    if not options:
         raise InputError(
             f"No column of {where} holds the matrix's sample ids, and samples are never matched by position. "
             f"The matrix's header starts {some(matrix.columns)}. "
-            "Give both the same ids, or put the label in the matrix as a column."
+            "Give both the same ids, in a column called sample, or put the label in the matrix as a column."
+        )
+    trust, pairing, ids, found = options[0]
+    if rivals := [other.name for score, pairs, other, _ in options if score == trust and pairs != pairing]:
+        raise InputError(
+            f"The columns {ids.name!r} and {rivals[0]!r} of {where} could both be the sample ids, and they match "
+            "different samples. Call the right one sample in both files."
         )
     return ids, found
 
@@ -158,6 +197,8 @@ def _join(
     ids, place = _join_keys(matrix, sheet, sheet_where)
     sheet, symbols = sheet.set_axis(pd.Index(ids)).loc[ids.notna().to_numpy()], None
     if place is None:
+        if matrix.shape[1] > 1 and _counts_rows(as_text(matrix.iloc[:, 0])) and matrix.columns[1] not in sheet.index:
+            matrix = matrix if _is_number(matrix.iloc[:, 1]) else matrix.iloc[:, 1:]
         is_sample = matrix.columns.isin(sheet.index)
         names = matrix.iloc[:, is_sample.argmin()]
         if is_sample.all() or (is_sample[0] and not np.isnan(parse_numbers(names.to_numpy())).any()):
@@ -197,7 +238,9 @@ def _open(source: pd.DataFrame | str | Path, role: str, inputs: dict[str, dict[s
     """A DataFrame's own ids become its first column."""
     if isinstance(source, pd.DataFrame):
         has_ids = source.index.name is not None or not source.index.equals(pd.RangeIndex(len(source)))
-        table = source.reset_index(names="", allow_duplicates=True) if has_ids else source
+        table = (
+            source.reset_index(names="id" if source.index.name else "", allow_duplicates=True) if has_ids else source
+        )
         return _Source(table.rename(columns=str), f"the {role}")
     if not isinstance(source, str | Path):
         raise InputError(f"The {role} must be a DataFrame or the path of a table, not {type(source).__name__}.")
@@ -215,13 +258,13 @@ def _open(source: pd.DataFrame | str | Path, role: str, inputs: dict[str, dict[s
 
 # %% ../../nbs/ogbench/00_cohort.ipynb #sheet_in_rows
 def _sheet_in_rows(source: _Source, roles: Sequence[str]) -> _Source:
-    table, wanted = source.table, [str(name).strip().casefold() for name in roles]
+    table, wanted = source.table, [plain_name(name) for name in roles]
     names = as_text(table.iloc[:, 0]).fillna("")
-    if wanted[0] in table.columns.str.casefold() or wanted[0] not in set(names.str.casefold()):
+    if wanted[0] in table.columns.map(plain_name) or wanted[0] not in set(names.map(plain_name)):
         return source
     cells = table.iloc[:, 1:201]
     is_text = 2 * (np.isnan(parse_numbers(cells.to_numpy())) & cells.notna().to_numpy()).sum(1) > cells.shape[1]
-    is_text |= names.str.casefold().isin(wanted).to_numpy()
+    is_text |= names.map(plain_name).isin(wanted).to_numpy()
     sheet = table.iloc[is_text, 1:].T.set_axis(names[is_text].to_numpy(), axis=1).dropna(how="all")
     return _Source(table[~is_text], source.where, sheet.reset_index(names="", allow_duplicates=True))
 
@@ -291,6 +334,13 @@ def read_cohort(
             f"{sheet_where}: {roles[0]!r} has {labels.nunique()} distinct value(s) "
             f"among {keep.sum()} samples. Name a column of two or more classes."
         )
+    if vague := labels[
+        labels.str.fullmatch("unknown|not (available|reported|done)|n\\.?d\\.?", case=False, na=False)
+    ].tolist():
+        notes.append(f"{vague[0]!r} counts as a class. If it means that the label is missing, leave those cells empty.")
+    if (is_tally := features.columns.str.fullmatch(TALLIES)).any():
+        notes.append(f"These count reads that belong to no gene, and are left out: {some(features.columns[is_tally])}.")
+        features, symbols = features.loc[:, ~is_tally], None if symbols is None else symbols[~is_tally]
     if features.shape[1] < 2:
         raise InputError(f"{where} has fewer than two columns of numbers to use as features.")
     groups = None if group is None else as_classes(sheet[roles[1]])[keep]

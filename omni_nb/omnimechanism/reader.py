@@ -6,14 +6,13 @@
 __all__ = ['Roles', 'check_roles', 'learn_layout', 'learn_context', 'Reading', 'read_log', 'hidden_method']
 
 # %% ../../nbs/omnimechanism/10_reader.ipynb #from-collections-import-counter
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, some, unknown
 from ..core.sheets import Sheet, codes, in_order
 from .context import Categorical, Context, learn_column
 from .laws import Layout, Log
@@ -150,9 +149,6 @@ class Reading:
 # %% ../../nbs/omnimechanism/10_reader.ipynb #doubts
 def _doubts(layout: Layout, context: Context, ignored: int, strange: int) -> list[str]:
     found = []
-    for names in (layout.labels, layout.methods, *layout.responses):
-        twins = [name for name in names if Counter(map(str.casefold, names))[name.casefold()] > 1]
-        found += [f"{' and '.join(map(repr, twins))} differ only in capitals, and count as different."] * bool(twins)
     for a in layout.judging:
         found.append(f"The responses to {layout.methods[a]} are read as accepting or rejecting the AI, not as labels.")
     for part in context.columns:
@@ -162,9 +158,18 @@ def _doubts(layout: Layout, context: Context, ignored: int, strange: int) -> lis
     return list(dict.fromkeys(found))
 
 # %% ../../nbs/omnimechanism/10_reader.ipynb #read_log
+def _respelt(sheet: Sheet, roles: Roles) -> tuple[Sheet, list[str]]:
+    sheet, merged = sheet.in_one_spelling(*filter(None, [roles.label, roles.response, roles.ai]))
+    for column in [roles.method, *(name for name in roles.context if sheet.numbers(name) is None)]:
+        sheet, more = sheet.in_one_spelling(column)
+        merged += more
+    return sheet, merged
+
+
 def read_log(sheet: Sheet, roles: Roles, known: tuple[Layout, Context] | None = None) -> Reading:
     """Check a log and encode it, either afresh or as a model that is `known` would."""
     check_roles(sheet, roles)
+    sheet, merged = _respelt(sheet, roles)
     label, method, response = map(sheet.names, (roles.label, roles.method, roles.response))
     sheet.refuse(pd.isna(label), roles.label, "the label is missing. Every case needs one, whoever decided it.")
     sheet.refuse(pd.isna(method), roles.method, f"the method is missing. Where nobody was asked, write {roles.alone}.")
@@ -188,6 +193,7 @@ def read_log(sheet: Sheet, roles: Roles, known: tuple[Layout, Context] | None = 
     responses[0], weight[0] = 0, 1
     cases = context.encode(replace(sheet, table=sheet.table.iloc[first]) if roles.case else sheet)
     doubts = _doubts(layout, context, (pd.notna(response) & (a == 0)).sum(), (cases.ai < 0).sum() * bool(roles.ai))
+    doubts += [f"Capitals are ignored, which reads {some(dict.fromkeys(merged), quoted=False)}."] * bool(merged)
     return Reading(Log(layout, cases, y[first], responses, weight, group[first]), context, a[last], first, doubts)
 
 # %% ../../nbs/omnimechanism/10_reader.ipynb #hidden_method

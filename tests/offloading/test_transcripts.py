@@ -481,3 +481,12 @@ def test_any_field_may_have_any_type(save, sample):
 
     for records in list(variants([json.loads(line) for line in sample[:1] + sample[2:5]]))[5:]:
         survives(save(map(json.dumps, records)))
+
+
+def test_a_specstory_history_written_twice_counts_once(examples, tmp_path):
+    once = next(examples.glob("*.md"))
+    lines = once.read_text(encoding="utf-8").splitlines(keepends=True)
+    (tmp_path / "twice.md").write_text("".join(lines[:12] + lines + lines), encoding="utf-8")
+    twice = score(tmp_path / "twice.md")
+    assert counts(tmp_path / "twice.md") == counts(once) and twice.score == score(once).score
+    assert "written 3 times" in " ".join(twice.warnings)

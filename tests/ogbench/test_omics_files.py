@@ -145,3 +145,43 @@ def test_any_damage_gives_a_cohort_or_our_error(tmp_path_factory, write, where, 
         assert len(cohort.features) == len(cohort.labels)
     with suppress(InputError):
         assert load_interactions(path).pairs.shape[1] == 2
+
+
+@pytest.mark.parametrize("ids", [CLEAN.index, range(1, 31)], ids=["names", "numbers"])
+@pytest.mark.parametrize("numbered", ["matrix", "sheet", "matrix sheet"])
+@pytest.mark.parametrize("first", [0, 1], ids=["pandas", "R"])
+def test_row_numbers_never_join_the_labels(ids, numbered, first, tmp_path):
+    table = CLEAN.set_axis(ids).reset_index(names="sample")
+    files = {"matrix": table.drop(columns="label"), "sheet": table[["sample", "label"]].sample(frac=1, random_state=0)}
+    for name, frame in files.items():
+        frame.set_axis(range(first, first + 30)).to_csv(tmp_path / name, index=name in numbered)
+    cohort = read_cohort(tmp_path / "matrix", "label", tmp_path / "sheet")
+    assert cohort.labels.tolist() == CLEAN["label"].tolist() and list(cohort.features) == list(VALUES)
+
+
+def test_a_join_that_could_be_by_position_or_go_two_ways_is_refused(tmp_path):
+    VALUES.reset_index(drop=True).to_csv(tmp_path / "matrix")
+    CLEAN[["label"]].reset_index(drop=True).to_csv(tmp_path / "sheet")
+    with pytest.raises(InputError, match="never matched by position"):
+        read_cohort(tmp_path / "matrix", "label", tmp_path / "sheet")
+    sheet = pd.DataFrame({"tumour": CLEAN.index, "normal": CLEAN.index[::-1], "label": CLEAN["label"].to_numpy()})
+    with pytest.raises(InputError, match="'tumour' and 'normal'"):
+        read_cohort(VALUES, "label", sheet)
+
+
+def test_row_numbers_before_the_genes_tallies_after_them_and_remarks_above_the_sheet(tmp_path):
+    counts = VALUES.assign(__no_feature=1e6, N_unmapped=1e5).T.reset_index(names="gene")
+    counts.to_csv(tmp_path / "matrix")
+    sheet = CLEAN[["label"]].to_csv(sep="\t", index_label="SAMPLE_ID")
+    (tmp_path / "sheet").write_text(f"#Sample\tStatus\n#The sample\tIts status\n#STRING\tSTRING\n#1\t1\n{sheet}")
+    check(cohort := read_cohort(tmp_path / "matrix", "label", tmp_path / "sheet"))
+    assert "belong to no gene" in " ".join(cohort.notes)
+
+
+def test_doubtful_labels_and_thousands_points_are_mentioned():
+    labels = ["[Not Available]", "Unknown", *CLEAN["label"][2:]]
+    counts = np.random.default_rng(0).integers(3000, size=VALUES.shape)
+    table = pd.DataFrame(np.where(counts < 1000, counts, counts / 1000), columns=VALUES.columns).assign(label=labels)
+    notes = " ".join(read_cohort(table, "label").notes)
+    assert "1 sample(s) have no" in notes and "'Unknown' counts as a class" in notes and "marks thousands" in notes
+    assert "thousands" not in " ".join(read_cohort(CLEAN.round(3), "label").notes)

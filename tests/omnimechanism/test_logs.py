@@ -219,3 +219,13 @@ def test_files_and_frames_give_the_same_model(moderation, quick_fit, tmp_path):
         for a, b in zip(sources, sources[1:] + sources[:1], strict=True)
     ]
     assert all(each.to_numpy() == pytest.approx(found[0].to_numpy()) for each in found)
+
+
+def test_capitals_change_nothing(moderation, quick_fit):
+    clean = moderation(600).replace({"label": {0: "keep", 1: "remove"}, "ai": {0: "keep", 1: "remove"}})
+    untidy = clean.copy()
+    for column in ("label", "ai", "method", "response", "medium"):
+        untidy.loc[::3, column] = untidy.loc[::3, column].str.upper()
+    expected, found = (quick_fit(each, context=CONTEXT) for each in (clean, untidy))
+    assert found.answer == expected.answer and found.labels == ["keep", "remove"]
+    assert "'KEEP' as 'keep'" in " ".join(found.warnings)
