@@ -15,6 +15,7 @@ import numpy as np
 from ase import Atoms
 from ase.data import chemical_symbols
 from pymatgen.symmetry.groups import SpaceGroup
+from scipy.spatial import KDTree
 
 from .crystals import fault, matches
 
@@ -22,11 +23,27 @@ from .crystals import fault, matches
 MOST_ATOMS = 10_000  # in a cell. Checking them for overlaps takes a time that grows with the square
 TOO_MANY = f"more than {MOST_ATOMS:,} atoms"
 
+# %% ../../nbs/cliqueflowmer/01_cif.ipynb #bbfdfca2
+def _essentials(text: str) -> str:
+    text = re.sub(r"(?ms)^;.*?^;|^END\s*$", "", text)
+    items, kept = re.split(r"(?mi)^[ \t]*(?=data_|loop_|_)", text)[1:], list[str]()
+    for number, item in enumerate(items):
+        if item.lower().startswith("data_"):
+            kept.append("data_" + re.sub(r"[^!-~]", "_", item[5:].partition("\n")[0].strip()) + "\n")
+        else:
+            first = " ".join(items[number : number + 2]) if item.lower().startswith("loop_") else item
+            wanted = r"(loop_\s+)?_(cell_|atom_site_(?!aniso)|symmetry_|space_group_|chemical_formula_sum)"
+            kept += [item] * bool(re.match(wanted, first, re.I))
+    return "".join(kept)
+
 # %% ../../nbs/cliqueflowmer/01_cif.ipynb #structure_blocks
 def structure_blocks(text: str) -> list[gemmi.cif.Block]:
     """The blocks of a CIF that describe a structure. Newer tags, such as `_cell.length_a`, are read as the older."""
     text = re.sub(r"(?m)^([ \t]*_\w+)\.", r"\1_", re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
-    blocks = gemmi.cif.read_string(text, check_level=0)
+    try:
+        blocks = gemmi.cif.read_string(text, check_level=0)
+    except (ValueError, RuntimeError):
+        blocks = gemmi.cif.read_string(_essentials(text), check_level=0)
     return [each for each in blocks if each.find_value("_cell_length_a") or each.find_values("_atom_site_fract_x")]
 
 # %% ../../nbs/cliqueflowmer/01_cif.ipynb #text
@@ -35,12 +52,19 @@ def _text(block: gemmi.cif.Block, *tags: str) -> str:
 
 # %% ../../nbs/cliqueflowmer/01_cif.ipynb #stated_formula
 def _stated_formula(block: gemmi.cif.Block) -> dict[str, float]:
-    parts = re.findall(r"([A-Z][a-z]?)(\d+\.?\d*)?", _text(block, "_chemical_formula_sum"))
-    return {"H" if symbol == "D" else symbol: float(count or 1) for symbol, count in parts}
+    """The file's own formula, if it is a plain list of elements and counts."""
+    formula, stated = _text(block, "_chemical_formula_sum"), dict[str, float]()
+    for symbol, count in re.findall(part := r"([A-Z][a-z]?)(\d+\.?\d*)?", formula):
+        symbol = "H" if symbol == "D" else symbol
+        stated[symbol] = stated.get(symbol, 0) + float(count or 1)
+    is_plain = not re.sub(part, "", formula).strip() and set(stated) <= set(chemical_symbols[1:])
+    return {symbol: count for symbol, count in stated.items() if count and is_plain}
 
 # %% ../../nbs/cliqueflowmer/01_cif.ipynb #label_element
 def label_element(label: str, stated: dict[str, float]) -> str:
     """The element that a site's label stands for, given the file's formula if it has one."""
+    if label.lower().startswith("wat"):  # water, as mineralogists label it
+        return "O"
     readings = list(
         dict.fromkeys(
             each for each in (label[:2].capitalize(), label[:1].upper()) if each in [*chemical_symbols[1:], "D"]
@@ -67,7 +91,8 @@ def _sites(block: gemmi.cif.Block) -> gemmi.SmallStructure:
         values = [gemmi.cif.as_number(value) for value in block.find_values(f"_atom_site_fract_{axis}")]
         if len(values) != len(small.sites) or not np.isfinite(values).all():
             raise ValueError(f"a missing fractional {axis} coordinate")
-    if any(abs(site.occ - 1) > 0.01 for site in small.sites):
+    shares = [each for each in block.find_values("_atom_site_occupancy") if not gemmi.cif.is_null(each)]
+    if not all(abs(gemmi.cif.as_number(each) - 1) <= 0.01 for each in shares):
         raise ValueError("partial occupancy")
     for site in [] if has_symbols else small.sites:
         site.element = gemmi.Element(label_element(site.label, _stated_formula(block)))
@@ -81,7 +106,10 @@ def _settings(block: gemmi.cif.Block, cell: gemmi.UnitCell) -> list[str]:
     number = _text(block, "_space_group_IT_number", "_symmetry_Int_Tables_number")
     if name.replace(" ", "") == "P1" or (not name and number in ("", "1")):
         return ["P 1"]
-    name = re.sub(r" ([SZ])$", lambda found: {"S": ":1", "Z": ":2"}[found[1]], name).replace("_", "")  # ICSD's origins
+    name = re.sub(r" ([SZ])$", lambda found: {"S": ":1", "Z": ":2"}[found[1]], name)  # ICSD's origins
+    name = re.sub(r"[_()]", "", name)
+    if ":" not in name and (origin := _text(block, "_space_group_IT_coordinate_system_code")) in ("1", "2"):
+        name += f":{origin}" * bool(gemmi.find_spacegroup_by_name(f"{name}:{origin}"))
     if name and (group := gemmi.find_spacegroup_by_name(name)):
         found = [group] if ":" in name else [each for each in gemmi.spacegroup_table() if each.hm == group.hm]
     else:
@@ -101,14 +129,28 @@ def _expanded(small: gemmi.SmallStructure, cell: list[float], setting: str | Non
     sites = small.get_all_unit_cell_sites()
     if len(sites) > MOST_ATOMS:
         raise ValueError(TOO_MANY)
+    if len(sites) > len(small.sites):  # a file may list the images too
+        wrapped = np.array([[*site.fract.tolist(), 0] for site in sites]).round(6) % 1
+        wrapped[:, 3] = [site.element.atomic_number / 200 for site in sites]
+        copies = {later for _, later in KDTree(wrapped, boxsize=1).query_pairs(1e-4)}
+        sites = [site for place, site in enumerate(sites) if place not in copies]
     positions = [site.fract.tolist() for site in sites]
     return Atoms([site.element.atomic_number for site in sites], scaled_positions=positions, cell=cell, pbc=True)
 
 # %% ../../nbs/cliqueflowmer/01_cif.ipynb #agrees
 def _agrees(crystal: Atoms, stated: dict[str, float], units: float) -> bool:
     counts = Counter(crystal.get_chemical_symbols())
-    ratios = [counts[symbol] / count for symbol, count in stated.items() if count and symbol in counts]
-    return all(math.isclose(ratio, units if units > 0 else ratios[0], rel_tol=0.01) for ratio in ratios)
+    ratios = [counts[symbol] / count for symbol, count in stated.items()]
+    is_whole = not stated or counts.keys() == stated.keys()
+    return is_whole and all(math.isclose(ratio, units if units > 0 else ratios[0], rel_tol=0.05) for ratio in ratios)
+
+# %% ../../nbs/cliqueflowmer/01_cif.ipynb #c2464b6b
+def _confirmed(crystal: Atoms, stated: dict[str, float], units: float) -> Atoms:
+    is_for_the_cell = math.gcd(*map(round, stated.values())) == units  # as pymatgen writes it
+    if not (_agrees(crystal, stated, units) or (is_for_the_cell and _agrees(crystal, stated, 1))):
+        formula = " ".join(f"{symbol}{count:g}" for symbol, count in stated.items()) + f", Z = {units:g}" * (units > 0)
+        raise ValueError(f"sites that give {crystal.get_chemical_formula()}, which is not its own formula ({formula})")
+    return crystal
 
 # %% ../../nbs/cliqueflowmer/01_cif.ipynb #block_crystal
 def block_crystal(block: gemmi.cif.Block) -> Atoms:
@@ -119,13 +161,18 @@ def block_crystal(block: gemmi.cif.Block) -> Atoms:
     if not (min(cell) > 0 and np.isfinite(cell).all() and 1 - cosines @ cosines + 2 * cosines.prod() > 1e-9):
         raise ValueError("no usable cell")
     small = _sites(block)
+    stated, units = _stated_formula(block), gemmi.cif.as_number(block.find_value("_cell_formula_units_Z") or "?")
+    if not small.symops and len(block.find_values("_space_group_symop_magn_operation_xyz")) > 1:
+        raise ValueError("only magnetic symmetry operations: save it in P1")
     if len(small.symops) > 1 or (not small.symops and small.spacegroup and small.spacegroup_hall):
-        return _expanded(small, cell)
+        named = gemmi.find_spacegroup_by_name(small.spacegroup_hm) if small.spacegroup_hm else None
+        is_short = bool(named and small.symops and len(small.symops) < len(named.operations()))
+        return _confirmed(_expanded(small, cell), stated, units if is_short else 0)
     settings = list(dict.fromkeys(["P 1"] * len(small.symops) + _settings(block, small.cell)))
+    is_silent = settings == ["P 1"] and not small.symops and not small.spacegroup_hm
     readings = [_expanded(small, cell, setting) for setting in settings]
     if len(readings) > 1:
-        stated, units = _stated_formula(block), gemmi.cif.as_number(block.find_value("_cell_formula_units_Z") or "?")
         readings = [each for each in readings if not fault(each) and _agrees(each, stated, units)]
         if not readings or not all(matches(readings[0], each) for each in readings[1:]):
             raise ValueError(f"an unclear symmetry ({' or '.join(settings[:3])}): it needs to list its operations")
-    return readings[0]
+    return _confirmed(readings[0], stated, units if is_silent else 0)

@@ -7,6 +7,7 @@ __all__ = ['Source', 'Entry', 'read_cif', 'to_cif', 'as_sources', 'read_structur
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #import-io-import-re
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ from pymatgen.core import IStructure
 
 from .cif import MOST_ATOMS, TOO_MANY, block_crystal, structure_blocks
 from .crystals import fault
+from .frames import is_disordered, poscar_crystal, xyz_crystal, xyz_frames
 from ..core.errors import InputError
 from ..core.files import decoded, open_bytes
 from ..core.provenance import file_record
@@ -39,6 +41,8 @@ class Entry:
 def _checked(name: str, crystal: Atoms, row: dict[str, Any] | None = None) -> Entry:
     if len(crystal) > MOST_ATOMS:
         return Entry(name, None, TOO_MANY, row or {})
+    if is_disordered(crystal):
+        return Entry(name, None, "partial occupancy", row or {})
     plain = Atoms(crystal.numbers, crystal.positions, cell=crystal.cell, pbc=True)
     if not all(0 < number <= 118 for number in plain.numbers):
         return Entry(name, None, "an atom that is not a chemical element", row or {})
@@ -50,7 +54,11 @@ def read_cif(text: str, name: str, row: dict[str, Any] | None = None) -> Iterato
     try:
         blocks = structure_blocks(text)
     except (ValueError, RuntimeError) as error:
-        yield Entry(name, None, f"not a readable CIF ({error})", row or {})
+        parts = [part for part in re.split(r"(?mi)^(?=data_)", text) if "_cell" in part]
+        for number, part in enumerate(parts if len(parts) > 1 else [], 1):  # so that one bad block loses no other
+            yield from read_cif(part, f"{name}:{number}", row)
+        if len(parts) < 2:
+            yield Entry(name, None, f"not a readable CIF ({error})", row or {})
         return
     if not blocks:
         yield Entry(name, None, "no structure in the CIF", row or {})
@@ -71,8 +79,11 @@ def to_cif(crystal: Atoms) -> str:
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #table_entries
 def _table_entries(table: pd.DataFrame, where: str, folder: Path) -> Iterator[Entry]:
     folded = [str(column).casefold() for column in table.columns]
-    kind = next((name for name in ("cif", "structure", "file") if name in folded), "cif")
-    column = find_column(table.columns, kind, where)
+    columns = [find_column(table.columns, name, where) for name in ("cif", "structure", "file") if name in folded]
+    holding = [
+        each for each in columns if any(isinstance(c, Atoms | IStructure) or "\n" in str(c) for c in table[each][:20])
+    ]
+    column = (holding or columns[::-1] or [find_column(table.columns, "cif", where)])[0]
     folders = [folder, folder.resolve().parent] if folder.resolve().name == "tables" else [folder]
     for number, row in zip(table.index, table.to_dict("records"), strict=True):
         name, cell = f"{where}, row {number}", row.pop(column)
@@ -80,12 +91,12 @@ def _table_entries(table: pd.DataFrame, where: str, folder: Path) -> Iterator[En
             found = [_object_entry(cell, name)]
         elif not isinstance(cell, str):
             found = [Entry(name, None, "no structure")]
-        elif kind != "file":
+        elif "\n" in cell or "_cell" in cell and " " in cell:
             found = list(read_cif(cell, name))
-        elif path := next((each / cell for each in folders if (each / cell).is_file()), None):
+        elif path := next(filter(os.path.isfile, (each / cell.replace("\\", "/") for each in folders)), None):
             found = list(_structure_file(path, cell))
         else:
-            found = [Entry(name, None, f"no file {cell}")]
+            found = [Entry(name, None, f"no CIF text, and no file {cell[:200]}")]
         yield from (Entry(entry.name, entry.crystal, entry.problem, row) for entry in found)
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #object_entry
@@ -98,16 +109,19 @@ def _object_entry(crystal: Atoms | IStructure, name: str) -> Entry:
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #format
 def _format(path: Path) -> str | None:
-    name = path.name.lower().removesuffix(".gz")
-    by_suffix = {".cif": "cif", ".xyz": "extxyz", ".extxyz": "extxyz", ".vasp": "vasp", ".poscar": "vasp"}
+    name = path.name.lower().removesuffix(".gz").removesuffix(".txt")
+    by_suffix = {
+        ".cif": "cif",
+        ".mcif": "cif",
+        ".xyz": "extxyz",
+        ".extxyz": "extxyz",
+        ".vasp": "vasp",
+        ".poscar": "vasp",
+    }
     is_table = name.endswith((".csv", ".tsv", ".parquet", ".xlsx"))
-    return by_suffix.get(Path(name).suffix) or ("vasp" if re.search("poscar|contcar", name) and not is_table else None)
-
-# %% ../../nbs/cliqueflowmer/01_readers.ipynb #names_elements
-def _names_elements(poscar: str, crystal: Atoms) -> bool:
-    """An old POSCAR has no line of symbols, and ASE guesses them from its title. We accept a title of nothing else."""
-    lines = poscar.splitlines()
-    return not lines[5].split()[0].isdigit() or lines[0].split() == list(dict.fromkeys(crystal.symbols))
+    return by_suffix.get(Path(name).suffix) or (
+        "vasp" if re.search("poscar|contcar|_vasp$", name) and not is_table else None
+    )
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #structure_file
 def _structure_file(path: Path, name: str) -> Iterator[Entry]:
@@ -120,27 +134,16 @@ def _structure_file(path: Path, name: str) -> Iterator[Entry]:
     if (kind := _format(path) or "cif") == "cif":
         yield from read_cif(text, name)
         return
-    counts = re.findall(r"(?m)^[ \t]*(\d+(?:[ \t]+\d+)*)[ \t]*$", "\n".join(text.split("\n", 7)[5:7]))
-    if kind == "vasp" and sum(float(count) for line in counts for count in line.split()) > MOST_ATOMS:
-        yield Entry(name, None, TOO_MANY)  # ASE would list them all before it looked for their positions
-        return
-    try:
-        frames = ase.io.read(io.StringIO(text.rstrip() + "\n", newline=None), ":", format=kind)
-    except Exception as error:  # ASE's parsers raise errors of many types
-        yield Entry(name, None, f"not a readable {kind} file ({type(error).__name__}: {error})")
-        return
+    text = re.sub(r"\r\n?", "\n", text)
+    frames, read = ([text], poscar_crystal) if kind == "vasp" else (xyz_frames(text), xyz_crystal)
     if not frames:
         yield Entry(name, None, "no structure in the file")
     for number, frame in enumerate(frames, start=1):
         label = f"{name}:{number}" if len(frames) > 1 else name
-        if kind == "vasp" and not _names_elements(text, frame):
-            yield Entry(label, None, "no line of element symbols above its counts")
-        elif "occupancy" in frame.arrays and (abs(frame.arrays["occupancy"] - 1) > 0.01).any():
-            yield Entry(label, None, "partial occupancy")
-        elif frame.cell.any() and not frame.pbc.all():
-            yield Entry(label, None, "not periodic in all three directions")
-        else:
-            yield _checked(label, frame)
+        try:
+            yield _checked(label, read(frame))
+        except ValueError as error:
+            yield Entry(label, None, str(error))
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #source-typealias-str-path
 Source: TypeAlias = str | Path | Atoms | IStructure | pd.DataFrame | Entry
