@@ -46,6 +46,7 @@ docs: $(DEV)  ## Build the site into _docs/. Without this check, nbdev would try
 	@command -v quarto >/dev/null || { echo "make docs needs Quarto: see nbs/guide/contributing.ipynb." >&2; exit 2; }
 	rm -rf _proc
 	PATH="$(BIN):$$PATH" nbdev-docs
+	"$(BIN)/python" tools/strip_scripts.py _docs
 	"$(BIN)/python" tools/check_site.py _docs
 
 .venv/.runtime: pyproject.toml constraints.txt

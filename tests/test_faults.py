@@ -59,7 +59,12 @@ def until(condition, running):
 def test_a_killed_run_goes_on_to_the_same_numbers(uninterrupted, cli, program, cache, tmp_path):
     (tmp_path / "cohort.csv").write_bytes(uninterrupted[0])
     for stop, finished in ((signal.SIGINT, 2), (signal.SIGKILL, 6)):
-        running = subprocess.Popen([program, *COMMAND, "out", "--jobs", "1"], cwd=tmp_path, stderr=subprocess.DEVNULL)
+        running = subprocess.Popen(
+            [program, *COMMAND, "out", "--jobs", "1"],
+            cwd=tmp_path,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores Ctrl-C
+        )
         until(lambda finished=finished: len(entries(cache)) >= finished, running)
         with pytest.raises(InputError, match="Another run is writing"):
             Report("A rival").write(tmp_path / "out")

@@ -53,7 +53,7 @@ def wheel(repository, tmp_path_factory):
 def installs(repository, wheel, tmp_path_factory):
     """The `bin` folders of two new environments. They borrow the tests' libraries, but not the checkout."""
     found = {}
-    for route, source in {"wheel": wheel, "git": f"omni_nb @ git+{repository.as_uri()}"}.items():
+    for route, source in {"wheel": wheel, "git": f"git+{repository.as_uri()}"}.items():
         venv.create(folder := tmp_path_factory.mktemp(f"from_{route}"), symlinks=True)
         (packages := next(folder.glob("lib/*/site-packages"))).joinpath("libraries.pth").write_text(
             sysconfig.get_path("purelib")

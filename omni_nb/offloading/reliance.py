@@ -127,6 +127,7 @@ class Comparison:
 
     def __init__(self, study: Study, tests: pd.DataFrame, power: pd.DataFrame, report: Report) -> None:
         self._study, self._tests, self._power, self._report = study, tests, power, report
+        self._reliance = reliance_table(study) if study.outcome else None  # now, since it may refuse the outcome
 
     @property
     def tests(self) -> pd.DataFrame:
@@ -138,10 +139,10 @@ class Comparison:
         """The power for several effects, and the people that each needs."""
         return self._power
 
-    @cached_property
+    @property
     def reliance(self) -> pd.DataFrame | None:
         """Each person's score, outcome and quadrant; None without an outcome."""
-        return reliance_table(self._study) if self._study.outcome else None
+        return self._reliance
 
     @cached_property
     def association(self) -> pd.DataFrame | None:

@@ -1,6 +1,8 @@
 """The engine against stock PyG."""
 
+from contextlib import nullcontext
 from copy import deepcopy
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -129,6 +131,10 @@ def test_refusals(conv, edges, message):
 
 
 def test_the_benchmark_races_every_route(tmp_path, monkeypatch):
+    # Ten fresh processes matter only to the timings, and each would import torch.
+    pool = nullcontext(SimpleNamespace(apply=lambda function, arguments: function(*arguments)))
+    context = SimpleNamespace(Pool=lambda *_, **__: pool)
+    monkeypatch.setattr(bench, "multiprocessing", SimpleNamespace(get_context=lambda _: context))
     turn = bench._turn
     monkeypatch.setattr(bench, "_turn", lambda step, seconds: turn(step, 0))
     report = bench.run(tmp_path / "out", 0, bench.Workload(nodes=150, batch=4, width=8, rounds=1))

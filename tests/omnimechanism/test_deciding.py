@@ -46,7 +46,7 @@ def test_the_commands(cli, log, tmp_path):
 @pytest.mark.parametrize("name", ["fit", "decide"])
 def test_command_defaults_are_the_librarys(name):
     flags, options = (inspect.signature(getattr(each, name)).parameters for each in (commands, omnimechanism))
-    assert flags.keys() - options.keys() == {"out", "latex"}
+    assert flags.keys() - options.keys() - {"scheduler"} == {"out", "latex"}
     defaults = {each: ",".join(o.default) if isinstance(o.default, tuple) else o.default for each, o in options.items()}
     assert all(flags[each].default == defaults[each] for each in flags.keys() & options.keys())
 

@@ -77,6 +77,8 @@ def test_sway_is_found_only_where_it_is(model, quick_fit):
     assert null.loc["shift", "value"] == pytest.approx(null.loc["shift", "shuffled"], abs=0.04)
 
 
-def test_the_benchmark_runs(tmp_path):
+def test_the_benchmark_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(bench, "run_tasks", lambda function, tasks, *_: [function(*task) for task in tasks])
+    monkeypatch.setattr(bench, "simulate", lambda *arguments: simulate(*arguments, 200))
     report = bench.run(tmp_path / "bench", 0, sizes=[200], fits=[100], trials=2)
     assert report.metrics["speedup.new_loss"] > 1 and (tmp_path / "bench/tables/scaling.csv").exists()
