@@ -126,7 +126,7 @@ def _expanded(small: gemmi.SmallStructure, cell: list[float], setting: str | Non
     if setting:
         small.spacegroup_hm = setting
         small.determine_and_set_spacegroup("1")
-    sites = small.get_all_unit_cell_sites()
+    sites = list(small.get_all_unit_cell_sites())
     if len(sites) > MOST_ATOMS:
         raise ValueError(TOO_MANY)
     if len(sites) > len(small.sites):  # a file may list the images too

@@ -75,7 +75,7 @@ class Sheet:
 
     def in_one_spelling(self, *columns: str) -> tuple["Sheet", list[str]]:
         """The sheet with these columns' names capitalised as they most often are in the first, and what was merged."""
-        table, spellings, merged = self.table.copy(deep=False), dict[str, str](), []
+        table, spellings, merged = self.table.copy(deep=False), dict[str, str](), list[str]()
         for column in map(self.find, columns):
             names = pd.Series(self.names(column), table.index, dtype=object)
             usual = {name: spellings.setdefault(name.casefold(), name) for name in names.value_counts().index}

@@ -168,12 +168,12 @@ def _join_keys(matrix: pd.DataFrame, sheet: pd.DataFrame, where: str) -> tuple[p
             places[place] = as_text(matrix.iloc[:, place])
     columns = [as_text(sheet.iloc[:, place]) for place in range(sheet.shape[1])]
     options = []
-    for place, own in places.items():
+    for column, own in places.items():
         known, rows = set(own.dropna()), {name: row for row, name in enumerate(own) if pd.notna(name)}
         for ids in (_spelt_as(ids, known) for ids in columns if 2 * ids.nunique() > ids.count()):
-            pairing = {(place is None, rows[name], row) for row, name in enumerate(ids) if name in rows}
+            pairing = {(column is None, rows[name], row) for row, name in enumerate(ids) if name in rows}
             if (shared := len(known & set(ids))) > 1 and not (_counts_rows(ids) and _counts_rows(own)):
-                options.append((_trust(ids, own, shared), pairing, ids, place))
+                options.append((_trust(ids, own, shared), pairing, ids, column))
     options.sort(key=lambda option: option[0], reverse=True)
     if not options:
         raise InputError(
