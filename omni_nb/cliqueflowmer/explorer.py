@@ -64,6 +64,8 @@ class PathExplorer(Explorer):
             f"{stop / STOPS:.0%} {route}, the crystal is {formula(crystal.numbers)}, predicted at {predicted[stop]:.2f}"
         )
         with chart(finding, 3.8, ncols=2) as (figure, (left, right)):
+            figure.set_layout_engine(None)  # measuring every atom's label would double the time to draw
+            figure.subplots_adjust(0.01, 0.14, 0.98, 0.85, wspace=0.25)
             problem = fault(crystal)
             draw_crystal(left, crystal, f"Invalid: {problem}" if problem else f"{len(crystal)} atoms, not relaxed", 8)
             right.plot(np.arange(STOPS + 1), predicted, "o-", markersize=4)

@@ -148,9 +148,9 @@ def draw_crystal(axes: Axes, crystal: Atoms, title: str, symbol_size: float = 5)
     for number, position in zip(crystal.numbers, inside, strict=True):
         for x, y, depth in (position + corners)[(position + corners < 1.03).all(1)] @ view:
             colour, layer = PALETTE[(5, 4, 2, 3, 1, 0)[elements.index(number) % 6]], 1000 + depth
-            axes.add_patch(
-                Circle((x, y), 0.3 + 0.2 * covalent_radii[number], fc=colour, ec="0.2", lw=0.4, zorder=layer)
-            )
+            radius = 0.3 + 0.2 * covalent_radii[number]
+            axes.add_artist(Circle((x, y), radius, fc=colour, ec="0.2", lw=0.4, zorder=layer))  # add_patch is slow
+            axes.update_datalim([(x - radius, y - radius), (x + radius, y + radius)])
             axes.text(x, y, chemical_symbols[number], ha="center", va="center_baseline", size=symbol_size, zorder=layer)
     axes.set_title(title, fontsize=8)
     axes.set_aspect("equal", "datalim")

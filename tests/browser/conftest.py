@@ -18,13 +18,14 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A tab that can reach only loopback. The test fails if it tries anything else."""
+def page(browser, tmp_path):
+    """A tab that can reach only loopback. The test fails if it tries anything else. Its last view is kept."""
     tab, refused = browser.new_page(viewport={"width": 1400, "height": 1000}), []
     tab.route(
         lambda address: urlsplit(address).hostname != "127.0.0.1",
         lambda route: refused.append(route.request.url) or route.abort(),
     )
     yield tab
+    tab.screenshot(path=tmp_path / "last.png")
     tab.close()
     assert not refused

@@ -65,26 +65,25 @@ def lab(tmp_path):
 
 def run_all(page, address):
     page.goto(address)
-    expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_attached(timeout=90_000)
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle", timeout=90_000)
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
     prompts = page.locator(".jp-CodeCell .jp-InputPrompt")
-    expect(prompts.first).to_have_text("[1]:", timeout=60_000)
+    expect(prompts.first).to_have_text("[1]:", timeout=30_000)
     expect(prompts.filter(has_text="*")).to_have_count(0, timeout=3_600_000)
     expect(prompts.last).to_have_text(f"[{prompts.count()}]:")  # an error would have stopped the rest
     expect(page.locator("[data-mime-type='application/vnd.jupyter.error']")).to_have_count(0)
 
 
-def test_the_front_page(page, lab, tmp_path):
+def test_the_front_page(lab, page):
     run_all(page, lab("index.ipynb"))
     expect(page.locator("table.claims")).to_have_count(len(SETTINGS.names("papers")))
-    page.screenshot(path=tmp_path / "index.png")
     page.get_by_role("link", name="OgBench", exact=True).first.click()
     expect(page.get_by_role("tab", name="01_ogbench.ipynb")).to_be_visible(timeout=30_000)
 
 
 @pytest.mark.parametrize("paper", MOVES)
-def test_explorer(paper, page, lab, tmp_path):
+def test_explorer(paper, lab, page, tmp_path):
     notebook = nbformat.read(path := tmp_path / "papers" / SETTINGS.notebook(paper).name, 4)
     cell = next(cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
     cell.source = "\n".join(f"{name} = {value!r}" for name, value in SETTINGS.parameters(paper, PROFILE, {}).items())
@@ -106,6 +105,5 @@ def test_explorer(paper, page, lab, tmp_path):
         changed = "([image, before]) => image.src != before && image.complete && image.naturalWidth"
         page.wait_for_function(changed, arg=[picture.element_handle(), before])
         times.append(round(time.perf_counter() - started, 2))
-    page.screenshot(path=tmp_path / "explorer.png")
     print(f"{paper} answered in {times} seconds")
     assert max(times) < 1
