@@ -2,10 +2,10 @@
 
 import ast
 import inspect
+import os
 import re
 import subprocess
 import sys
-import time
 from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
@@ -115,8 +115,9 @@ def test_heavy_libraries_load_only_when_needed(modules, heavy):
 
 def test_help_answers_in_half_a_second(cli):
     def seconds():
-        started = time.perf_counter()
+        """Processor time, since other tests share the cores."""
+        before = sum(os.times()[2:4])
         assert "reproduce" in cli("--help").stdout
-        return time.perf_counter() - started
+        return sum(os.times()[2:4]) - before
 
-    assert any(seconds() < 0.5 for _ in range(20))  # the best try, since other tests share the cores
+    assert any(seconds() < 0.5 for _ in range(20))
