@@ -42,10 +42,9 @@ class Study:
 
 # %% ../../nbs/offloading/27_comparison.ipynb #names
 def _names(sheet: Sheet, column: str) -> np.ndarray:
-    names = sheet.names(column)
+    names = sheet.in_one_spelling(column)[0].names(column)
     sheet.refuse(pd.isna(names), column, "the cell is empty. Fill it in, or remove the row.")
-    first = list({name.casefold(): name for name in reversed(names)}.values())
-    return np.array(first, dtype=object)[codes(names, first)]
+    return names
 
 # %% ../../nbs/offloading/27_comparison.ipynb #read_study
 def read_study(
