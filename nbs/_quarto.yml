@@ -61,7 +61,7 @@ website:
       - section: Core chapters
         contents:
           - auto: core/*
-          - cli.ipynb
+          - auto: cli/*
       - section: Scale chapters
         contents: scale/*
 

@@ -121,13 +121,13 @@ def test_inside_the_copies_the_copies_are_what_runs(tmp_path, monkeypatch):
 
 def test_copying_again_restores_what_is_missing_and_overwrites_nothing(tmp_path):
     count = copy_notebooks(tmp_path)
-    (tmp_path / "cli.ipynb").unlink()
+    (tmp_path / "01_ogbench.ipynb").unlink()
     assert copy_notebooks(tmp_path) == count == len(list(tmp_path.rglob("*.ipynb")))
-    (tmp_path / "cli.ipynb").unlink()
+    (tmp_path / "01_ogbench.ipynb").unlink()
     (tmp_path / "index.ipynb").write_text("my work")
     with pytest.raises(InputError, match="index.ipynb differs"):
         copy_notebooks(tmp_path)
-    assert (tmp_path / "index.ipynb").read_text() == "my work" and not (tmp_path / "cli.ipynb").exists()
+    assert (tmp_path / "index.ipynb").read_text() == "my work" and not (tmp_path / "01_ogbench.ipynb").exists()
     with pytest.raises(InputError, match="Cannot copy"):
         copy_notebooks(tmp_path / "index.ipynb")
 

@@ -20,7 +20,7 @@ import pytest
 from ase.build import bulk
 from typer.testing import CliRunner
 
-from omni_nb import cli as command_line
+from omni_nb.cli import root as command_line
 from omni_nb.cliqueflowmer.readers import to_cif
 from omni_nb.core.folders import read_json
 from omni_nb.core.scoreboard import scoreboard

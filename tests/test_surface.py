@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from omni_nb.cli import app
+from omni_nb.cli.root import app
 from omni_nb.core.reference import commands, is_called_by_users, members
 from omni_nb.core.settings import load_settings
 
@@ -104,7 +104,7 @@ def test_core_knows_no_paper(root):
 @pytest.mark.parametrize(
     "modules, heavy",
     [
-        ("omni_nb.cli", {"numpy", "pandas"}),
+        ("omni_nb.cli.root", {"numpy", "pandas"}),
         ("omni_nb.core.verify, omni_nb.core.parallel, omni_nb.offloading, omni_nb.omnimechanism", {"torch", "nbdev"}),
     ],
 )

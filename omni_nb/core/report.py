@@ -98,6 +98,8 @@ class Report:
     tolerances: dict[str, float] = field(default_factory=dict)
     attachments: dict[str, bytes] = field(default_factory=dict)  # more files, by their path in the folder
     started: float = field(default_factory=time.monotonic)
+    command: str = ""  # that made it, without "omni-nb". It replaces only reports of the same command
+    private: bool = False  # it holds people's ids, their text or unpublished data, and is for its owner alone
 
     def add(self, section: Section) -> Chart | pd.DataFrame | None:
         """Add a section, or replace the one of its name, and return its figure or table for a notebook to show."""

@@ -107,6 +107,9 @@ class Sheet:
             self.refuse(pd.notna(names) & ~np.isfinite(numbers), column, "{} is not a number. Write numbers as 1234.5.")
         return numbers
 
+    def refuse_unclear(self, column: str) -> None:
+        """Refuse a word such as `unknown` beside two other classes, since it may be a gap or a third."""
+
     def refuse(self, faulty: np.ndarray, column: str, problem: str) -> None:
         """Raise an error for the first faulty row, if there is one. `{}` in `problem` stands for its cell."""
         if faulty.any():

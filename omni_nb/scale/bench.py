@@ -80,7 +80,7 @@ def large_cohort(samples: int, genes: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         cohort_table(genes, samples).to_csv(Path(folder, "cohort.csv"))
         words = "ogbench cohort.csv --label label --folds 5 --repeats 1 --epochs 1 --no-controls --jobs 2 --out report"
-        command = [sys.executable, "-c", "from omni_nb.cli import main; main()", *words.split()]
+        command = [sys.executable, "-c", "from omni_nb.cli.root import main; main()", *words.split()]
         started, peak, running = time.perf_counter(), 0, psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
         while running.poll() is None:
             peak = max(peak, _memory(running))

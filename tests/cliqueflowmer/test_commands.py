@@ -15,7 +15,7 @@ from ase.calculators.emt import EMT
 from pymatgen.core import Structure
 
 from omni_nb import InputError, cliqueflowmer
-from omni_nb import cli as commands
+from omni_nb.cli import cliqueflowmer as commands
 from omni_nb.cliqueflowmer import bench, evaluate, optimize
 from omni_nb.cliqueflowmer.crystals import formula
 from omni_nb.cliqueflowmer.oracle import Chgnet, band_gap, fit_references

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from omni_nb import InputError, RunError
-from omni_nb import cli as commands
+from omni_nb.cli import offloading as commands
 from omni_nb.offloading import LanguageModel, bench, compare, score
 from omni_nb.offloading.examples import Exchange, as_claude_code
 from omni_nb.offloading.redaction import excerpt, redact

@@ -12,7 +12,7 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from omni_nb import InputError, omnimechanism
-from omni_nb import cli as commands
+from omni_nb.cli import omnimechanism as commands
 from omni_nb.omnimechanism import Model, decide, simulate_log
 from omni_nb.omnimechanism.model import KINDS
 
@@ -46,7 +46,7 @@ def test_the_commands(cli, log, tmp_path):
 @pytest.mark.parametrize("name", ["fit", "decide"])
 def test_command_defaults_are_the_librarys(name):
     flags, options = (inspect.signature(getattr(each, name)).parameters for each in (commands, omnimechanism))
-    assert flags.keys() - options.keys() - {"scheduler"} == {"out", "latex"}
+    assert flags.keys() - options.keys() - {"scheduler", "encoding"} == {"out", "latex"}
     defaults = {each: ",".join(o.default) if isinstance(o.default, tuple) else o.default for each, o in options.items()}
     assert all(flags[each].default == defaults[each] for each in flags.keys() & options.keys())
 

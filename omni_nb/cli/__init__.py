@@ -1,0 +1,1 @@
+"""The `omni-nb` program. Its commands are public; these modules are not."""
