@@ -10,12 +10,14 @@ __all__ = ['ADDRESS', 'CREDIT', 'MP20', 'SUBSET', 'mp20_table', 'for_model', 'se
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from ase import Atoms
 
 from .crystals import canonical, formula
+from .matching import Catalogue
 from .readers import Entry, Source, input_records, problems, read_structures
 from ..core.downloads import Variant, obtain
 from ..core.errors import InputError
@@ -85,6 +87,12 @@ class Dataset:
 
     def crystals(self, split: str) -> list[Atoms]:
         return self.part(split)["crystal"].tolist()
+
+    def without_repeats(self) -> Self:
+        """The data set without the test crystals that match a training one, which would flatter a model."""
+        trained_on = Catalogue(self.crystals("train"))
+        repeats = [row for row, crystal in self.part("test")["crystal"].items() if crystal in trained_on]
+        return replace(self, table=self.table.drop(index=repeats))
 
 # %% ../../nbs/cliqueflowmer/10_datasets.ipynb #target_values
 def target_values(entries: Sequence[Entry], target: str) -> tuple[str, np.ndarray]:

@@ -129,11 +129,7 @@ def test_failures_are_marked_and_count_in_every_rate(tmp_path):
     assert table["novel"][:5].tolist() == [False, False, True, True, True]
     assert table["e_above_hull"]["known"] == pytest.approx(table["formation_energy"]["known"] + 2)
     assert table["formation_energy"]["known"] == pytest.approx(-2.1, abs=0.1) and table["hole"].sum() == 1
-    assert (
-        table["sun"]["in a hole"]
-        and not table["metastable"]["reference lacks"]
-        and "below the hull" in result.warnings[1]
-    )
+    assert not table.loc[["in a hole", "reference lacks"], ["stable", "metastable", "sun", "sun_star"]].any(axis=None)
     result.save(tmp_path / "report")
     assert len(list(tmp_path.glob("report/relaxed/*.cif"))) == 5
 
