@@ -13,6 +13,7 @@ dependencies:
   - xgboost>=3  # macOS needs this build; on Linux, pip puts xgboost-cpu in its place
   - libxgboost=*=cpu*
   - ase
+  - beautifulsoup4
   - distributed
   - filelock
   - h5py
@@ -22,7 +23,7 @@ dependencies:
   - ipykernel>=7
   - ipywidgets>=8
   - jinja2
-  - joblib
+  - joblib>=1.5
   - jupyterlab>=4
   - matplotlib-base
   - networkx

@@ -21,8 +21,8 @@ import pytest
 from omni_nb import InputError, RunError, cluster
 from omni_nb.core import remote, state
 from omni_nb.core.downloads import Variant, obtain
-from omni_nb.core.folders import claiming
 from omni_nb.core.parallel import run_tasks
+from omni_nb.core.publishing import claiming
 from omni_nb.core.report import Report
 
 COMMAND = "ogbench cohort.csv --label label --models elastic_net,mlp --folds 4 --repeats 2 --epochs 150 --out".split()
@@ -67,7 +67,7 @@ def test_a_killed_run_goes_on_to_the_same_numbers(uninterrupted, cli, program, c
         )
         until(lambda finished=finished: len(entries(cache)) >= finished, running)
         with pytest.raises(InputError, match="Another run is writing"):
-            Report("A rival").write(tmp_path / "out")
+            Report("A rival", command="ogbench").write(tmp_path / "out")
         running.send_signal(stop)
         assert running.wait() in (130, -9) and not (tmp_path / "out").exists()
     kept = entries(cache)
@@ -137,7 +137,7 @@ def test_a_run_killed_between_the_renames_is_repaired(tmp_path):
     (left := tmp_path / ".out.omni_nb-killed").mkdir()
     (left / "lock").touch()
     (tmp_path / "out").rename(left / "earlier")
-    with claiming(tmp_path / "out"):
+    with claiming(tmp_path / "out", ""):
         assert (tmp_path / "out/mine.txt").read_text() == "notes" and not left.exists()
 
 

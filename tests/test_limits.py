@@ -15,6 +15,7 @@ from omni_nb.cliqueflowmer.readers import read_structures
 from omni_nb.core import files, tables
 from omni_nb.core.report import Report, Section
 from omni_nb.core.tables import numeric_columns, read_table
+from omni_nb.core.texts import read_text
 from omni_nb.offloading import score
 from omni_nb.ogbench.protocol import Protocol
 from omni_nb.scale import bench
@@ -36,7 +37,7 @@ def test_an_archive_that_unpacks_too_far(read, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("writer", ["to_csv", "to_parquet", "to_excel"])
 def test_too_many_cells(writer, tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MOST_CELLS", 20)
+    monkeypatch.setattr(files, "MOST_CELLS", 20)
     getattr(pd.DataFrame(np.ones((9, 4)), columns=list("abcd")), writer)(path := tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="over 20 cells"):
         read_table(path)
@@ -81,9 +82,9 @@ def test_a_large_table_reads_as_a_small_one(tmp_path_factory, usual, changes):
 
     def outcome(head):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(tables, "HEAD_CELLS", head)
+            patch.setattr(tables, "LARGE_BYTES", head)
             try:
-                numbers, text = numeric_columns(read_table(path, numbers=True), "")
+                numbers, text = numeric_columns(tables.parse_table(read_text(path), is_text=lambda name: False), "")
             except InputError:
                 return "refused"
         return numbers.to_csv(), list(text)

@@ -36,11 +36,16 @@ def ogbench(
         ),
     ] = "elastic_net,mlp,gcn",
     group: Annotated[str | None, Option(help="The column of patients. One patient's samples stay in one fold.")] = None,
-    batch: Annotated[str | None, Option(help="The column of batches, to check for confounding with the label.")] = None,
-    exclude: Annotated[str, Option(help="Columns of the matrix that are not features, separated by commas.")] = "",
+    batch: Annotated[
+        str | None, Option(help="The column of batches. If they predict the label, each stays in one fold.")
+    ] = None,
+    exclude: Annotated[str, Option(help="Features or samples to leave out, separated by commas.")] = "",
     transform: Annotated[
-        str, Option(help="none; log for log2(1 + x); or logcpm for the same of counts per million, for raw counts.")
-    ] = "none",
+        str,
+        Option(
+            help="none; log for log2(1 + x); logcpm for the same of counts per million; or auto: logcpm for raw counts."
+        ),
+    ] = "auto",
     selector: Annotated[str, Option(help="variance, correlation, distance_correlation or random.")] = "correlation",
     ratio: Annotated[float, Option(help="Training samples per selected feature.")] = 1.0,
     max_nodes: Annotated[int | None, Option(help="Select at most this many features.")] = None,
@@ -61,4 +66,4 @@ def ogbench(
     latex: Latex = False,
 ) -> None:
     """Find out whether a graph network beats an MLP or a linear model on your cohort."""
-    run_verb("ogbench", "compare", dict(locals()))
+    run_verb("ogbench", "compare", dict(locals()), command="ogbench")

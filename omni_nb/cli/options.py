@@ -7,6 +7,8 @@ __all__ = ['Papers', 'Profile', 'Overrides', 'DataDir', 'Seed', 'Jobs', 'Schedul
            'PairedCommand', 'run_verb']
 
 # %% ../../nbs/cli/00_options.ipynb #imports
+import os
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -53,14 +55,31 @@ class PairedCommand(TyperCommand):
                 joined.append(name if "=" in name else f"{name}={value}")
         return super().parse_args(ctx, joined)
 
+# %% ../../nbs/cli/00_options.ipynb #paths_in
+def _paths_in(values: Iterable[Any]) -> list[Path]:
+    """The options that name files or folders. Some, such as --graph, take a word or a file."""
+    paths = []
+    for value in values:
+        if isinstance(value, list):
+            paths += _paths_in(value)
+        elif isinstance(value, Path) or (isinstance(value, str) and os.path.isfile(value)):
+            paths.append(Path(value))
+    return paths
+
 # %% ../../nbs/cli/00_options.ipynb #run
-def run_verb(paper: str, function: str, options: dict[str, Any]) -> None:
+def run_verb(paper: str, function: str, options: dict[str, Any], command: str = "") -> None:
     """Call a paper's public function, and save its result. The folder is checked before any work is done."""
-    from omni_nb.core.folders import claiming
+    from omni_nb.core.publishing import claiming
     from omni_nb.core.state import resumable
 
-    out, latex = options.pop("out"), options.pop("latex")
-    with claiming(out), resumable(), cluster(options.pop("scheduler", None)), table_encoding(options.pop("encoding")):
+    out = options.pop("out")
+    latex = options.pop("latex")
+    with (
+        claiming(out, command or f"{paper} {function}", _paths_in(options.values())),
+        resumable(),
+        cluster(options.pop("scheduler", None)),
+        table_encoding(options.pop("encoding")),
+    ):
         result = getattr(import_module(f"omni_nb.{paper}"), function)(**options)
         result.save(out, latex)
     print(result, f"Report: {out / 'report.html'}", sep="\n")

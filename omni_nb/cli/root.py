@@ -30,7 +30,7 @@ from omni_nb.cli.options import (
     Seed,
 )
 from ..core.environment import cluster, setting
-from ..core.errors import InputError, RunError
+from ..core.errors import InputError, RunError, is_machine_fault
 
 # %% ../../nbs/cli/05_root.ipynb #app
 app = typer.Typer(
@@ -113,12 +113,12 @@ def verify(
 @app.command()
 def bench(out: Annotated[Path, Option(help="Writes OUT/<paper>/.")], papers: Papers = None, seed: Seed = None) -> None:
     """Measure speed and memory beside the baselines: of each paper, and "scale". Keep the machine otherwise idle."""
-    from omni_nb.core.folders import claiming
+    from omni_nb.core.publishing import claiming
     from omni_nb.core.settings import load_settings
 
     settings = load_settings()
     for paper in settings.benchmarks(papers):
-        with claiming(out / paper), setting("OMNI_NB_STATE", "off"), cluster(""):
+        with claiming(out / paper, f"bench {paper}"), setting("OMNI_NB_STATE", "off"), cluster(""):
             run = import_module(settings.value(paper, "bench")).run
             report = run(out / paper, settings.seed if seed is None else seed)
         print(*report.answer, f"Report: {out / paper / 'report.html'}", sep="\n")
@@ -151,10 +151,11 @@ def main() -> None:
     except (InputError, RunError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
-    except (MemoryError, OSError) as error:
-        if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    except Exception as error:
+        is_disk = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if not (is_disk or is_machine_fault(error)):
             raise
-        lacking = "memory" if isinstance(error, MemoryError) else "disk space"
+        lacking = "disk space" if is_disk else "memory"
         sys.exit(f"Error: Out of {lacking}. Any earlier report is unchanged. Free some, and run the command again.")
     except SystemExit as stop:
         if stop.code == 130:  # Typer's answer to KeyboardInterrupt

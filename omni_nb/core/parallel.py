@@ -6,19 +6,25 @@
 __all__ = ['Result', 'job_count', 'on_one_thread', 'run_tasks', 'rough_duration']
 
 # %% ../../nbs/core/09_parallel.ipynb #import-sys-from-collections
+import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from pickle import PicklingError
 from typing import Any, TypeVar
 
 import joblib
+import psutil
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from . import state
+from .code import changed_modules, note_modules
 from .environment import scheduler_address
-from .errors import InputError, RunError
+from .errors import InputError, RunError, is_machine_fault
 from .remote import run_remotely
 
 # %% ../../nbs/core/09_parallel.ipynb #result
@@ -39,21 +45,51 @@ def on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
             restore.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)
         restore.enter_context(threadpool_limits(1))
-        return function(*arguments)
+        try:
+            return function(*arguments)
+        except (RuntimeError, ValueError, ImportError) as error:
+            if is_machine_fault(error):
+                raise MemoryError(str(error)) from None
+            raise
 
 # %% ../../nbs/core/09_parallel.ipynb #numbered
 def _numbered(number: int, *call: Any) -> tuple[int, Any]:
     return number, on_one_thread(*call)
 
+# %% ../../nbs/core/09_parallel.ipynb #follow
+def _follow(parent: int, changed: object) -> None:
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
 # %% ../../nbs/core/09_parallel.ipynb #run_locally
 def _run_locally(
     function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], jobs: int
 ) -> Generator[tuple[int, Any], None, None]:
-    parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
-    try:
-        yield from parallel(joblib.delayed(_numbered)(number, function, *task) for number, task in enumerate(tasks))
-    except BrokenProcessPool as error:
-        raise RunError("A worker process died. If memory ran out, run the command again with fewer --jobs.") from error
+    note_modules()
+    start = {"initializer": _follow, "initargs": (os.getpid(), changed_modules())} if jobs > 1 else {}
+    left = dict(enumerate(tasks))
+    for shared_above in ("1M", None):
+        parallel = joblib.Parallel(
+            jobs, "loky", return_as="generator_unordered", batch_size=1, max_nbytes=shared_above, **start
+        )
+        try:
+            for number, result in parallel([joblib.delayed(_numbered)(n, function, *task) for n, task in left.items()]):
+                del left[number]
+                yield number, result
+            return
+        except BrokenProcessPool as error:
+            raise RunError(
+                "A worker process died. If memory ran out, run the command again with fewer --jobs."
+            ) from error
+        except PicklingError:
+            if shared_above is None:
+                raise RunError("The work cannot be sent to other processes. Run it with --jobs 1.") from None
 
 # %% ../../nbs/core/09_parallel.ipynb #run_tasks
 def run_tasks(

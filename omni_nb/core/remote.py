@@ -6,16 +6,19 @@
 __all__ = ['connect', 'run_remotely']
 
 # %% ../../nbs/core/09_remote.ipynb #import-sys-import-threading
+import logging
 import sys
 import threading
+import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import Any
 
-from .errors import InputError, RunError
-from .state import source_hash
+from .code import changed_modules, note_modules, source_hash
+from .errors import InputError, RunError, some
 
 # %% ../../nbs/core/09_remote.ipynb #one-at-a-time
 _ONE_AT_A_TIME = threading.Lock()
@@ -26,11 +29,18 @@ def _run_on_worker(expected: str, packed: bytes, *shared: Any) -> list[Any]:
 
     if source_hash() != expected:
         raise RunError("A worker has another version of omni_nb. Install this one there, and restart the workers.")
-    function, arguments, places = cloudpickle.loads(packed)
-    for place, value in zip(places, shared, strict=True):
-        arguments[place] = value
     with _ONE_AT_A_TIME:
-        return [function(*arguments)]
+        changed = changed_modules()
+        if changed:
+            raise RunError(f"A worker still holds {some(changed)} from before it was changed. Restart the workers.")
+        try:
+            function, arguments, places = cloudpickle.loads(packed)
+            note_modules()
+            for place, value in zip(places, shared, strict=True):
+                arguments[place] = value
+            return [function(*arguments)]
+        finally:
+            note_modules()  # also those that the task imported
 
 # %% ../../nbs/core/09_remote.ipynb #connect
 def connect(address: str) -> Any:
@@ -68,19 +78,59 @@ def _submit(client: Any, function: Callable[..., Any], tasks: Sequence[tuple[Any
         futures[client.submit(_run_on_worker, source_hash(), packed, *held, pure=False)] = number
     return futures
 
+# %% ../../nbs/core/09_remote.ipynb #finished
+def _finished(client: Any, futures: list[Any]) -> Iterator[Any]:
+    """The futures as they finish. If the last worker is gone, say so and wait."""
+    from distributed import as_completed
+
+    arriving = as_completed(futures, loop=client.loop)
+    checked = time.monotonic()
+    had_workers = True
+    while not arriving.is_empty():
+        if arriving.has_ready():
+            yield next(arriving)
+        elif time.monotonic() < checked + 2:
+            time.sleep(0.02)
+        else:
+            checked = time.monotonic()
+            if client.status != "running":
+                raise CancelledError
+            try:
+                has_workers = bool(client.nthreads())
+            except OSError:
+                raise CancelledError from None
+            if had_workers and not has_workers:
+                print(f"\nWaiting for a worker to join {client.scheduler.address}", file=sys.stderr)
+            had_workers = has_workers
+
+# %% ../../nbs/core/09_remote.ipynb #quiet
+@contextmanager
+def _without_dask_logs() -> Iterator[None]:
+    """Dask logs a traceback for each fault that we report in a sentence."""
+    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client", "tornado.application")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)
+
 # %% ../../nbs/core/09_remote.ipynb #run_remotely
 def run_remotely(
     address: str, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]
 ) -> Generator[tuple[int, Any], None, None]:
     """Each task's number and result, as they finish."""
-    with connect(address) as client:
-        from distributed import KilledWorker, as_completed
+    client = connect(address)
+    with _without_dask_logs(), client:
+        from distributed import KilledWorker
         from distributed.comm.core import CommClosedError
 
         try:
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # that a cohort is large
                 futures = _submit(client, function, tasks)
-            for future in as_completed(list(futures), loop=client.loop):
+            for future in _finished(client, list(futures)):
                 yield futures[future], future.result()[0]
                 future.release()
         except KilledWorker:

@@ -8,9 +8,11 @@ __all__ = ['PAGE', 'Section', 'html_table', 'Report', 'seal']
 # %% ../../nbs/core/07_report.ipynb #import-base64-import-math
 import base64
 import math
+import os
 import re
 import time
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +21,12 @@ import pandas as pd
 
 from . import provenance
 from .claims import Claim, claims_table
-from .errors import RunError
-from .folders import publishing, write_json
+from .destinations import BLANK_STAMP, stamped
+from .errors import RunError, printable
+from .folders import write_json
+from .latex import latex_table, needs_unicode_engine
+from .publishing import publishing
+from .spreadsheets import csv_text
 from .style import Chart
 
 # %% ../../nbs/core/07_report.ipynb #page-doctype-html-html
@@ -49,6 +55,7 @@ th, td { text-align: left; padding: .25rem .6rem; border-bottom: 1px solid #ddd 
 <h2>This run</h2><p><small>{% for name, value in report.parameters.items() %}{{ name }} = {{ value }}; {% endfor %}
 see manifest.json for versions and hashes.</small></p>
 </body></html>
+<!-- {{ stamp }} -->
 """
 
 # %% ../../nbs/core/07_report.ipynb #section-2
@@ -64,23 +71,71 @@ class Section:
     rows: int = 30
     columns: tuple[str, ...] = ()  # of a wide table, those that the page shows
     html: str = ""  # more for the page, already escaped
+    page: pd.DataFrame | None = None  # what the page shows in place of a table that holds ids
 
 # %% ../../nbs/core/07_report.ipynb #html-table
 def html_table(table: pd.DataFrame) -> str:
     """A table as escaped HTML, with three decimals."""
     return table.to_html(index=False, border=0, na_rep="", float_format="{:.3f}".format)
 
-# %% ../../nbs/core/07_report.ipynb #latex-table
-def _latex_table(table: pd.DataFrame) -> str:
-    styled = table.style.hide().format(escape="latex", precision=3, na_rep="").format_index(escape="latex", axis=1)
-    return styled.to_latex(hrules=True)
+# %% ../../nbs/core/07_report.ipynb #homeless
+def _without_home(value: Any) -> Any:
+    """Text, or lists and dictionaries of it, with `~` for the user's home folder."""
+    if isinstance(value, dict):
+        return {_without_home(key): _without_home(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_home(each) for each in value]
+    home = os.path.expanduser("~").rstrip("/\\")
+    if isinstance(value, str) and home:
+        return re.sub(rf"(?<![\w/+]){re.escape(home)}(?![\w+=-])", "~", value)
+    return value
 
-# %% ../../nbs/core/07_report.ipynb #csv
-def _csv(table: pd.DataFrame) -> str:
-    formula = r"(?s)^(\s*(?:[=@]|[+-].*[(|!]|[+-][\d.]+[-+*/^&]))"  # but not a label such as "-ve" or "+/-"
-    inert = table.astype(dict.fromkeys(table.select_dtypes("category"), object)).replace(formula, r"'\1", regex=True)
-    inert.columns = [re.sub(formula, r"'\1", str(name)) for name in table.columns]
-    return inert.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+# %% ../../nbs/core/07_report.ipynb #section_files
+_PAGE_ROWS = 60  # that a printed page can hold
+
+
+def _shown(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.DataFrame:
+    """The columns of a table that the page and LaTeX show."""
+    if not columns:
+        return table
+    return table.filter(columns).rename(columns=lambda name: name.replace("_", " "))  # to wrap
+
+
+def _section_files(section: Section, latex: bool) -> dict[str, bytes]:
+    files = {}
+    if section.figure is not None:
+        for kind in ("png", "pdf") if latex else ("png",):
+            files[f"figures/{section.name}.{kind}"] = section.figure.to_bytes(kind)
+    if section.table is not None:
+        files[f"tables/{section.name}.csv"] = printable(csv_text(section.table)).encode()
+        if latex and section.rows:
+            rows = _PAGE_ROWS if len(section.table) <= _PAGE_ROWS else section.rows
+            files[f"tables/{section.name}.tex"] = printable(
+                latex_table(_shown(section.table, section.columns).head(rows))
+            ).encode()
+    return files
+
+# %% ../../nbs/core/07_report.ipynb #lettering_warnings
+def _lettering_warnings(sections: list[Section], files: dict[str, bytes]) -> list[str]:
+    warnings = []
+    lacking = {letter for section in sections if section.figure for letter in section.figure.lacking}
+    if lacking:
+        warnings.append(
+            f"No installed font has {len(lacking)} character(s) in the figures, which show boxes for them. "
+            "Install a font for that script, such as Noto, delete Matplotlib's cache of fonts, and run again."
+        )
+    tables = [
+        name for name, content in files.items() if name.endswith(".tex") and needs_unicode_engine(content.decode())
+    ]
+    if tables:
+        warnings.append(f"Compile {', '.join(tables)} with XeLaTeX or LuaLaTeX: pdfLaTeX lacks some characters there.")
+    return warnings
+
+# %% ../../nbs/core/07_report.ipynb #make_private
+def _make_private(folder: Path) -> None:
+    with suppress(PermissionError):  # a file system without modes
+        for path in [folder, *folder.rglob("*")]:
+            path.chmod(0o700 if path.is_dir() else 0o600)
 
 # %% ../../nbs/core/07_report.ipynb #report
 @dataclass
@@ -121,52 +176,56 @@ class Report:
             "claims": [claim.to_dict() for claim in self.claims],
         }
 
-    def _files(self, latex: bool) -> dict[str, bytes]:
-        files, shown = dict(self.attachments), []
+    def _page(self, files: dict[str, bytes]) -> bytes:
+        shown = []
         for section in self.sections:
-            image = table = ""
-            if section.figure is not None:
-                files[f"figures/{section.name}.png"] = png = section.figure.to_bytes()
-                image = base64.b64encode(png).decode()
-                if latex:
-                    files[f"figures/{section.name}.pdf"] = section.figure.to_bytes("pdf")
-            if section.table is not None:
-                files[f"tables/{section.name}.csv"] = _csv(section.table).encode()
-                part = section.table.filter(section.columns) if section.columns else section.table
-                part = part.rename(columns=lambda name: name.replace("_", " ")) if section.columns else part  # to wrap
-                table = html_table(part.head(section.rows)) if section.rows else ""
-                if latex and section.rows:
-                    files[f"tables/{section.name}.tex"] = _latex_table(part).encode()
+            image = base64.b64encode(files.get(f"figures/{section.name}.png", b"")).decode()
+            cells = section.table if section.page is None else section.page
+            table = ""
+            if cells is not None and section.rows:
+                table = html_table(_shown(cells, section.columns).head(section.rows))
             shown.append((section, image, table))
         claims = html_table(claims_table(self.results()["claims"]))
-        page = jinja2.Template(PAGE, autoescape=True).render(report=self, claims=claims, sections=shown)
-        return files | {"report.html": page.encode()}
+        page = jinja2.Template(PAGE, autoescape=True).render(
+            report=self, claims=claims, sections=shown, stamp=BLANK_STAMP
+        )
+        return stamped(printable(_without_home(page)).encode())
+
+    def _manifest(self) -> dict[str, Any]:
+        return {
+            "command": self.command,
+            "title": self.title,
+            "answer": self.answer,
+            "warnings": self.warnings,
+            "parameters": self.parameters,
+            "seed": self.parameters.get("seed"),
+            "versions": provenance.versions(),
+            "commit": provenance.commit(),
+            "hardware": provenance.hardware(),
+            "inputs": self.inputs,
+        }
 
     def write(self, out: str | Path, latex: bool = False) -> None:
         """Write the folder `out`. With `latex`, add LaTeX tables and PDF figures."""
-        with publishing(Path(out)) as folder:
-            for name, content in self._files(latex).items():
+        reads = [record.path for record in self.inputs.values() if hasattr(record, "path")]
+        with publishing(Path(out), self.command, reads) as folder:
+            files = dict(self.attachments)
+            for section in self.sections:
+                files |= _section_files(section, latex)
+            report = replace(self, warnings=self.warnings + _lettering_warnings(self.sections, files))
+            files["report.html"] = report._page(files)
+            for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
             write_json(folder / "results.json", self.results())
-            manifest = {
-                "title": self.title,
-                "answer": self.answer,
-                "warnings": self.warnings,
-                "parameters": self.parameters,
-                "seed": self.parameters.get("seed"),
-                "versions": provenance.versions(),
-                "commit": provenance.commit(),
-                "hardware": provenance.hardware(),
-                "inputs": self.inputs,
-            }
-            seal(folder, manifest, self.started)
+            seal(folder, report._manifest(), self.started)
+            if self.private:
+                _make_private(folder)
 
 # %% ../../nbs/core/07_report.ipynb #seal
 def seal(folder: Path, manifest: dict[str, Any], started: float) -> None:
     """Write the manifest, with the running time and the hash of every other file in `folder`."""
     files = [path for path in sorted(folder.rglob("*")) if path.is_file() and path != folder / "manifest.json"]
     outputs = {path.relative_to(folder).as_posix(): provenance.sha256(path) for path in files}
-    write_json(
-        folder / "manifest.json", manifest | {"seconds": round(time.monotonic() - started, 1), "outputs": outputs}
-    )
+    seconds = round(time.monotonic() - started, 1)
+    write_json(folder / "manifest.json", _without_home(manifest) | {"seconds": seconds, "outputs": outputs})

@@ -8,6 +8,7 @@ __all__ = ['execute', 'reproduce']
 # %% ../../nbs/core/11_runner.ipynb #import-logging-import-os
 import logging
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,13 +16,16 @@ import time
 from pathlib import Path
 from typing import Any
 
+import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
+from .destinations import BLANK_STAMP, stamped
 from .errors import InputError, RunError
-from .folders import publishing, read_json
+from .folders import read_json
+from .publishing import publishing
 from .report import seal
 from .state import resumable
 
@@ -65,6 +69,8 @@ def execute(notebook: Path, parameters: dict[str, Any], executed: Path) -> None:
         except papermill.PapermillExecutionError as error:
             if error.ename == "KeyboardInterrupt":
                 raise KeyboardInterrupt from None
+            if error.ename == "MemoryError":
+                raise MemoryError from None
             if error.ename in ("InputError", "RunError"):
                 raise (InputError if error.ename == "InputError" else RunError)(error.evalue) from None
             raise RunError(
@@ -78,16 +84,20 @@ def execute(notebook: Path, parameters: dict[str, Any], executed: Path) -> None:
 def reproduce(notebook: Path, parameters: dict[str, Any], out: Path) -> dict[str, Any]:
     """Run a paper's notebook, publish its report as `out`, and return its results."""
     started = time.monotonic()
-    with resumable(), publishing(out) as staging:
+    command = "reproduce " + re.sub(r"^\d+_", "", notebook.stem)
+    with resumable(), publishing(out, command) as staging:
         executed = staging.with_name("notebook.ipynb")
         execute(notebook, parameters | {"out": str(staging)}, executed)
         if not (staging / "manifest.json").exists():
             raise RunError(f"{notebook.name} ended without writing a report.")
-        executed.rename(staging / executed.name)
+        content = nbformat.read(executed, 4)
+        content.metadata["stamp"] = BLANK_STAMP
+        (staging / executed.name).write_bytes(stamped(nbformat.writes(content).encode()))
         recorded = {name: value for name, value in parameters.items() if name not in ("out", "data_dir")}
         seal(
             staging,
-            read_json(staging / "manifest.json") | {"parameters": recorded, "seed": parameters["seed"]},
+            read_json(staging / "manifest.json")
+            | {"command": command, "parameters": recorded, "seed": parameters["seed"]},
             started,
         )
     return read_json(out / "results.json")

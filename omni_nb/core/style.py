@@ -8,6 +8,7 @@ __all__ = ['PALETTE', 'STYLE', 'Chart', 'chart', 'draw_intervals']
 # %% ../../nbs/core/04_style.ipynb #imports
 import io
 import textwrap
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -18,6 +19,8 @@ import seaborn as sns
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from .lettering import find_fonts, fit_labels
 
 # %% ../../nbs/core/04_style.ipynb #palette
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -36,9 +39,14 @@ STYLE = {
 class Chart(Figure):
     """A figure that is saved, and shown in Jupyter, in the house style."""
 
+    lacking: frozenset[str] = frozenset()  # once it is drawn, the characters that no font has
+
     def to_bytes(self, format: str = "png", dpi: int = 130) -> bytes:
         buffer = io.BytesIO()
-        with mpl.rc_context(STYLE):
+        with mpl.rc_context(STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            fit_labels(self)
+            self.lacking = frozenset(find_fonts(self))
             self.savefig(buffer, format=format, dpi=dpi)
         return buffer.getvalue()
 
@@ -49,7 +57,8 @@ class Chart(Figure):
 @contextmanager
 def chart(finding: str, height: float = 4, **subplots: Any) -> Iterator[tuple[Chart, Any]]:
     """Draw inside this block, on the axes of a figure whose title is `finding`."""
-    with mpl.rc_context(STYLE):
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")  # mended when it is saved
         figure = Chart(figsize=(8, height), layout="constrained")
         figure.suptitle(textwrap.fill(finding, 84), x=0.01, ha="left", fontsize=11, fontweight="bold")
         yield figure, figure.subplots(**subplots)

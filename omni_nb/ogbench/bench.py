@@ -197,7 +197,9 @@ def run(out: Path, seed: int, size: Workload | None = None) -> Report:
     """Time every layer and route at two densities, and write the report."""
     size = size or Workload()
     report = Report(
-        "OgBench: a training step on a shared graph", vars(size) | {"seed": seed, "threads": torch.get_num_threads()}
+        "OgBench: a training step on a shared graph",
+        vars(size) | {"seed": seed, "threads": torch.get_num_threads()},
+        command="bench ogbench",
     )
     cases = tqdm(list(product(LAYERS, (0.1, 0.012))), "ogbench", ncols=80)
     # A fresh process for each case, since the heap that one leaves behind changes what allocation costs the next.

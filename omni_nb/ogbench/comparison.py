@@ -102,6 +102,11 @@ class Comparison:
         return table
 
     @property
+    def left_out(self) -> pd.DataFrame:
+        """The samples that were not used: `sample`, and the `reason`."""
+        return pd.DataFrame(self._cohort.left_out, columns=["sample", "reason"])
+
+    @property
     def answer(self) -> list[str]:
         """The findings in plain words, starting with whether the graph helped."""
         scores = self._evaluation.scores()
@@ -178,6 +183,8 @@ class Comparison:
                     "graphs", "Graphs", "Means over the folds.", evaluation.graph_statistics().drop(columns="cohort")
                 )
             )
+        if self._cohort.left_out:
+            sections.append(Section("left_out", "Samples left out", "Each with its reason.", self.left_out, rows=0))
         return sections + [
             Section(
                 "selection",
@@ -191,7 +198,7 @@ class Comparison:
                 "Out-of-fold predictions",
                 "Each is by a model that never saw the sample.",
                 self.predictions,
-                rows=5,
+                rows=0,  # ids stay off the page
             ),
             Section("folds", "Folds", "Each model's scores and settings in each fold.", evaluation.folds, rows=0),
         ]
@@ -204,6 +211,8 @@ class Comparison:
             self._cohort.inputs,
             self.answer,
             self.warnings,
+            command="ogbench",
+            private=True,
         )
         report.sections, report.started = self._sections(), time.monotonic() - self._seconds
         for metric in ("macro_f1", "auroc"):

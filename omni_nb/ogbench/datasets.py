@@ -112,7 +112,7 @@ def load_hub_cohort(key: str, repo: str, revision: str, data_dir: str | Path | N
     labels = targets[find_column(targets, "target", str(paths[1]))]
     if len(labels) != len(data) or labels.isna().any():
         raise InputError(f"{paths[1]} has {labels.count()} targets for {len(data)} samples. They are matched by row.")
-    features, _ = numeric_columns(data.drop(columns="target", errors="ignore"), str(paths[0]))
+    features, _ = numeric_columns(data.drop(columns=["", "target"], errors="ignore"), str(paths[0]))
     nodes, string_ids = (mapping[find_column(mapping, name, str(paths[2]))] for name in ("node_id", "string_id"))
     identifiers = string_ids.astype("str").set_axis(nodes.astype(str))
     return Cohort(

@@ -15,10 +15,19 @@ import pandas as pd
 
 from ..core.downloads import Variant, obtain
 from ..core.errors import InputError
+from ..core.frames import as_frame
+from ..core.names import clean_name
 from ..core.provenance import file_record
 from ..core.tables import parse_numbers, read_table
-from .cohort import as_text
 from .genes import undated, with_newer_symbols
+from .headings import is_row_numbers
+
+# %% ../../nbs/ogbench/04_interactions.ipynb #as_text
+def _as_text(column: pd.Series) -> pd.Series:
+    """Clean names, with None for the blank ones. Each distinct name is cleaned once."""
+    member, distinct = pd.factorize(column)
+    names = np.array([*(clean_name(cell) or None for cell in distinct.tolist()), None], dtype=object)
+    return pd.Series(names[member], column.index, dtype=object)
 
 # %% ../../nbs/ogbench/04_interactions.ipynb #interactions
 @dataclass(frozen=True)
@@ -31,7 +40,7 @@ class Interactions:
 
     def among(self, identifiers: pd.Series) -> pd.DataFrame:
         """Edges between the features that index `identifiers`. Its values name them, with `|` between several names."""
-        names = with_newer_symbols(as_text(identifiers).dropna()).str.split(r"\s*(?:\||///)\s*", regex=True).explode()
+        names = with_newer_symbols(_as_text(identifiers).dropna()).str.split(r"\s*(?:\||///)\s*", regex=True).explode()
         nodes = names if self.aliases is None else names.map(self.aliases).dropna()
         lookup = pd.DataFrame({"node": nodes.astype(str).to_numpy(), "feature": nodes.index.astype(str)})
         edges = self.pairs.set_axis(["a", "b"], axis=1).astype(str)
@@ -55,14 +64,16 @@ class Interactions:
 def read_edge_list(path: Path) -> Interactions:
     """The pairs in the first two columns of a table."""
     table = read_table(path)
-    if table.shape[1] > 2 and table.columns[0] == "":  # row names, as R and pandas write them
+    if table.shape[1] > 2 and (
+        table.columns[0] == "" or is_row_numbers(table.iloc[:, 0])
+    ):  # as R and pandas write them
         table = table.iloc[:, 1:]
     if table.shape[1] < 2:
         raise InputError(f"{path} needs two columns, with the names at the two ends of each edge.")
     if table.shape[1] > 3 and len(table) == table.shape[1] and not np.isnan(parse_numbers(table.to_numpy())).any():
         raise InputError(f"{path} looks like an adjacency matrix. Give a row per edge, with the two names first.")
     pairs = pd.DataFrame(np.vstack([table.columns[:2], table.iloc[:, :2].to_numpy(object)]))
-    return Interactions(pairs.apply(lambda names: undated(as_text(names))[0]).dropna(), {"graph": file_record(path)})
+    return Interactions(pairs.apply(lambda names: undated(_as_text(names))[0]).dropna(), {"graph": file_record(path)})
 
 # %% ../../nbs/ogbench/04_interactions.ipynb #string-address
 _STRING_ADDRESS = "https://stringdb-downloads.org/download/protein.{0}.v12.0/9606.protein.{0}.v12.0.txt.gz"
@@ -103,10 +114,13 @@ def load_string(data_dir: str | Path | None = None) -> Interactions:
 # %% ../../nbs/ogbench/04_interactions.ipynb #load-interactions
 def load_interactions(source: str | Path | pd.DataFrame, data_dir: str | Path | None = None) -> Interactions:
     """The network called `string`, or the one in a file or a DataFrame."""
-    if isinstance(source, pd.DataFrame):
-        if source.shape[1] < 2:
+    if not isinstance(source, str | Path):
+        table = as_frame(source, "graph")
+        if table.shape[1] > 2 and is_row_numbers(table.iloc[:, 0]):
+            table = table.iloc[:, 1:]
+        if table.shape[1] < 2:
             raise InputError("A graph needs two columns, with the names at the two ends of each edge.")
-        return Interactions(source.iloc[:, :2].apply(as_text).dropna(), {})
+        return Interactions(table.iloc[:, :2].apply(_as_text).dropna(), {})
     if str(source).lower() == "string":
         return load_string(data_dir)
     if not Path(source).is_file():

@@ -20,11 +20,24 @@ from ..core.errors import InputError, unknown
 from .attention import Block, BlockAttention, neighbour_blocks
 from .propagation import Propagation
 
+# %% ../../nbs/ogbench/07_layers.ipynb #check_hooks
+def _check_hooks(conv: MessagePassing) -> None:
+    modules = filter(None, [conv, getattr(conv, "aggr_module", None)])
+    stores = [(name, store) for module in modules for name, store in vars(module).items() if name.endswith("_hooks")]
+    if getattr(conv, "explain", False) or any(store and "state_dict" not in name for name, store in stores):
+        raise InputError(
+            f"This {type(conv).__name__} has a hook or an explainer's mask, which share_graph cannot run. "
+            "Remove it, put the hook on the shared layer, or call the PyG layer itself."
+        )
+
 # %% ../../nbs/ogbench/07_layers.ipynb #sharedlayer
 class SharedLayer(nn.Module):
     """A PyG layer bound to one graph."""
 
     def __init__(self, conv: MessagePassing, num_nodes: int) -> None:
+        _check_hooks(conv)
+        vars(self)["_original"] = conv  # not as a child module, which would list its parameters twice
+        was_training = conv.training
         super().__init__()
         self.num_nodes = num_nodes
         for name, parameter in conv._parameters.items():
@@ -33,13 +46,24 @@ class SharedLayer(nn.Module):
             self.register_buffer(name, buffer)
         for name, module in conv._modules.items():  # not named_children, which hides a module used twice
             self.add_module(name, module)
-        self.training = conv.training
+        self.training = was_training
+
+    @property
+    def training(self) -> bool:
+        return vars(self)["_original"].training
+
+    @training.setter
+    def training(self, mode: bool) -> None:
+        vars(self)["_original"].training = mode
 
     def nodes_first(self, x: Tensor) -> Tensor:
         """Map `[nodes, batch, features]`. `forward` returns a view in this layout, so the next layer copies nothing."""
         raise NotImplementedError
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, *edges: Tensor, **more: Tensor) -> Tensor:
+        if edges or more:
+            raise InputError("A shared layer takes x alone. Its edges are fixed, and edge weights cannot be given.")
+        _check_hooks(vars(self)["_original"])
         if x.dim() != 3 or x.shape[1] != self.num_nodes:
             raise InputError(f"Expected [batch, {self.num_nodes}, features], got {list(x.shape)}.")
         return self.nodes_first(x.transpose(0, 1).contiguous()).transpose(0, 1)
@@ -192,9 +216,11 @@ def share_graph(conv: MessagePassing, edge_index: Tensor, num_nodes: int) -> Sha
     Parameters
     ----------
     conv
-        A stock `GCNConv`, `SAGEConv`, `GINConv`, `ChebConv` or `GATv2Conv`. Its parameters are shared, not copied.
+        A stock `GCNConv`, `SAGEConv`, `GINConv`, `ChebConv` or `GATv2Conv`. Its parameters and its mode are shared.
+        One with a hook or an explainer's mask is refused.
     edge_index
         One sample's edges, `[2, edges]`, as PyG takes them: directed, repeated or looping as you please.
+        Edge weights cannot be given.
     num_nodes
         Nodes in one sample, isolated ones included.
 

@@ -25,7 +25,7 @@ from torch_geometric.nn import ChebConv, GATv2Conv, GCNConv, MessagePassing, SAG
 from ..core.devices import usable_device
 from ..core.errors import InputError, unknown
 from . import networks
-from .baselines import OmicsClassifier
+from .baselines import OmicsClassifier, labels_for
 from .graphs import Graph, named_graph, rewire, wgcna_graph
 from .training import Schedule, class_scores, train, updates
 
@@ -82,7 +82,7 @@ class NeuralClassifier(OmicsClassifier):
             values, codes, schedule = self._start(X, y)
             watched = None
             if validation is not None:
-                known = pd.Index(self.classes_).get_indexer(np.asarray(validation[1]))
+                known = pd.Index(self.classes_).get_indexer(np.asarray(labels_for(*validation)))
                 watched = self._tensor(self._standardise(validation[0])), self._tensor(known % (len(self.classes_) + 1))
             self.history_ = train(self.model_, values, codes, schedule, watched)
         return self

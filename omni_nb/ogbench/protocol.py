@@ -8,7 +8,8 @@ __all__ = ['Protocol', 'Fold', 'make_folds', 'candidates', 'tune', 'classificati
 # %% ../../nbs/ogbench/13_protocol.ipynb #imports
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -62,16 +63,12 @@ def _class_sizes(cohort: Cohort, rows: np.ndarray) -> pd.Series:
     return pd.Series(rows if cohort.groups is None else cohort.groups[rows]).groupby(cohort.labels[rows]).nunique()
 
 # %% ../../nbs/ogbench/13_protocol.ipynb #make-folds
-def make_folds(cohort: Cohort, protocol: Protocol) -> list[Fold]:
-    """The protocol's folds. Every class is in every training set."""
+def _folds(cohort: Cohort, protocol: Protocol) -> list[Fold] | None:
+    """The folds, or None if some test set would have one class, or some training set would lack one."""
     rows = np.arange(len(cohort.labels))
-    sizes, unit = _class_sizes(cohort, rows), "sample" if cohort.groups is None else "group"
+    sizes = _class_sizes(cohort, rows)
     if sizes.min() < protocol.folds:
-        fewer = f"Use {sizes.min()} folds, or merge" if sizes.min() > 1 else "Merge"
-        raise InputError(
-            f"The class '{sizes.idxmin()}' has {sizes.min()} {unit}(s), too "
-            f"few for {protocol.folds} folds. {fewer} or remove that class."
-        )
+        return None
     folds = []
     for repeat in range(protocol.repeats):
         split_seed, *seeds = (
@@ -79,10 +76,36 @@ def make_folds(cohort: Cohort, protocol: Protocol) -> list[Fold]:
         )
         for number, (train, test) in enumerate(_splits(cohort, rows, protocol.folds, split_seed)):
             if len(_class_sizes(cohort, train)) < len(sizes) or len(set(cohort.labels[test])) < 2:
-                raise InputError(
-                    f"The groups are too uneven for {protocol.folds} folds that each mix the classes. Use fewer folds."
-                )
+                return None
             folds.append(Fold(repeat, number, train, test, seeds[number]))
+    return folds
+
+# %% ../../nbs/ogbench/13_protocol.ipynb #why_not
+def _why_not(cohort: Cohort, protocol: Protocol) -> str:
+    samples = pd.Series(cohort.labels).value_counts()
+    sizes = _class_sizes(cohort, np.arange(len(cohort.labels)))
+    fewer = [count for count in range(2, min(protocol.folds, 21)) if _folds(cohort, replace(protocol, folds=count))]
+    remedies = [f"Use {fewer[-1]} folds."] if fewer else []
+    if samples.min() < protocol.folds:
+        rare = str(samples.idxmin())
+        cause = f"The class '{rare}' has {samples.min()} sample(s), too few for {protocol.folds} folds."
+        alike = get_close_matches(rare, [str(name) for name in samples.index if str(name) != rare], n=1, cutoff=0.75)
+        remedies[:0] = [f"If it is a misspelling of '{name}', correct it." for name in alike]
+        return " ".join([cause, *remedies, "You can also merge or remove that class."])
+    reasons = " and ".join(tie.reason for tie in cohort.ties) or "each group"
+    cause = f"The groups are too uneven for {protocol.folds} folds that each mix the classes."
+    if sizes.min() < protocol.folds:
+        cause = f"The class '{sizes.idxmin()}' has {sizes.min()} group(s), too few for {protocol.folds} folds."
+    return " ".join(
+        [f"Folds must keep whole {reasons}.", cause, *remedies, *(tie.remedy for tie in cohort.ties)]
+    ).strip()
+
+# %% ../../nbs/ogbench/13_protocol.ipynb #make_folds_or_refuse
+def make_folds(cohort: Cohort, protocol: Protocol) -> list[Fold]:
+    """The protocol's folds. Every class is in every training set."""
+    folds = _folds(cohort, protocol)
+    if folds is None:
+        raise InputError(_why_not(cohort, protocol))
     return folds
 
 # %% ../../nbs/ogbench/13_protocol.ipynb #candidates

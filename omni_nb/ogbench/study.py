@@ -52,7 +52,7 @@ def compare(
     group: str | None = None,
     batch: str | None = None,
     exclude: str | Sequence[str] = (),
-    transform: str = "none",
+    transform: str = "auto",
     selector: str = "correlation",
     ratio: float = 1.0,
     max_nodes: int | None = None,
@@ -123,15 +123,7 @@ def compare(
         duration = rough_duration(expected_seconds(everything, cohort, protocol, jobs))
         print(f"Fitting {', '.join(everything)} on {folds * repeats} folds will take {duration}.", file=sys.stderr)
     evaluation = evaluate([(cohort, everything)], protocol, jobs, "Fits" if progress else None)
-    parameters: dict[str, Any] = {
-        "label": label,
-        "group": group,
-        "batch": batch,
-        "exclude": exclude,
-        "transform": transform,
-        "controls": controls,
-        "margin": margin,
-    }
-    parameters |= {"graph": "a DataFrame" if isinstance(graph, pd.DataFrame) else Path(graph).name}
+    parameters: dict[str, Any] = cohort.choices | {"controls": controls, "margin": margin}
+    parameters |= {"graph": Path(graph).name if isinstance(graph, str | Path) else "a DataFrame"}
     parameters |= {"models": {name: arm.describe() for name, arm in arms.items()}} | settings | vars(protocol)
     return Comparison(cohort, arms, evaluation, parameters, time.monotonic() - started)

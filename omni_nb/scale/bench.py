@@ -119,7 +119,10 @@ def paper_costs(seed: int) -> pd.DataFrame:
 # %% ../../nbs/scale/01_bench.ipynb #run
 def run(out: Path, seed: int) -> Report:
     """Measure everything, and write the report."""
-    report, grown = Report("Scale: readers, memory and jobs", {"seed": seed}), readers(list(SAMPLES))
+    report, grown = (
+        Report("Scale: readers, memory and jobs", {"seed": seed}, command="bench scale"),
+        readers(list(SAMPLES)),
+    )
     large, jobs = large_cohort(1000, 50_000), two_jobs("all", Protocol(4, 2, 1, seed))
     worst, (one, two) = grown.loc[grown["times"].idxmax()], jobs.itertuples()
     report.answer = [

@@ -21,6 +21,11 @@ CLEAN = cohort_table(6, 30).rename(columns={"gene0": "SEPT2", "gene1": "MARCH5"}
 VALUES = CLEAN.drop(columns="label")
 
 
+def geo_saved_again(path, save):
+    write_geo(path, CLEAN)
+    save(pd.DataFrame([line.split("\t") for line in path.read_text().splitlines()]))
+
+
 def check(cohort):
     pd.testing.assert_frame_equal(
         cohort.features, VALUES, check_names=False, check_index_type=False, check_column_type=False
@@ -40,11 +45,28 @@ def check(cohort):
         lambda path: CLEAN.rename(columns={"SEPT2": pd.Timestamp("2024-09-02")}).T.to_excel(path),
         lambda path: write_geo(path, CLEAN),
         lambda path: write_h5ad(path, CLEAN),
+        lambda path: geo_saved_again(path, lambda rows: rows.to_csv(path, header=False, index=False)),
+        lambda path: geo_saved_again(
+            path, lambda rows: rows.to_csv(path, sep=";", header=False, index=False, quoting=1)
+        ),
+        lambda path: geo_saved_again(path, lambda rows: rows.to_excel(path, header=False, index=False)),
     ],
-    ids=["rows", "commas", "label in a row", "text in rows", "dates", "real dates", "geo", "h5ad"],
+    ids=[
+        "rows",
+        "commas",
+        "label in a row",
+        "text in rows",
+        "dates",
+        "real dates",
+        "geo",
+        "h5ad",
+        "geo ,",
+        "geo ;",
+        "geo xlsx",
+    ],
 )
 def test_the_same_cohort(write, head, tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "HEAD_CELLS", head)
+    monkeypatch.setattr(tables, "LARGE_BYTES", head)
     write(tmp_path / "file.xlsx")
     check(read_cohort(tmp_path / "file.xlsx", "Label"))
 
@@ -110,14 +132,18 @@ def test_h5ad_reads_no_other_file_and_checks_its_indices(tmp_path):
 
 
 def test_counts_idle_genes_and_a_giveaway_with_gaps():
-    counts = np.exp(VALUES).round().assign(flat=0, empty=np.nan, label=CLEAN["label"])
+    counts = (
+        np.exp(cohort_table(12, 30).drop(columns="label")).round().assign(flat=0, empty=np.nan, label=CLEAN["label"])
+    )
     assert all(each in " ".join(read_cohort(counts, "label").notes) for each in ("raw counts", "'flat', 'empty'"))
     scaled = read_cohort(counts, "label", transform="logcpm")
     assert np.allclose((2**scaled.features - 1).sum(axis=1), 1e6) and "raw counts" not in " ".join(scaled.notes)
     with pytest.raises(InputError, match="below 0"):
         read_cohort(CLEAN.assign(ratio=-1.5), "label", transform="log")
     copy = CLEAN["label"].eq("a").astype(float).mask(CLEAN.index == "s3")
-    assert "perfectly: 'copy'" in " ".join(read_cohort(CLEAN.assign(copy=copy), "label").notes)
+    assert "left out: 'copy'" in " ".join(read_cohort(CLEAN.assign(copy=copy), "label").notes)
+    marker = read_cohort(CLEAN.assign(marker=copy + VALUES["gene2"] / 100), "label")
+    assert "marker" in marker.features and "perfectly: 'marker'" in " ".join(marker.notes)
 
 
 def test_damage_that_would_hang_hdf5(tmp_path, monkeypatch):
@@ -176,12 +202,3 @@ def test_row_numbers_before_the_genes_tallies_after_them_and_remarks_above_the_s
     (tmp_path / "sheet").write_text(f"#Sample\tStatus\n#The sample\tIts status\n#STRING\tSTRING\n#1\t1\n{sheet}")
     check(cohort := read_cohort(tmp_path / "matrix", "label", tmp_path / "sheet"))
     assert "belong to no gene" in " ".join(cohort.notes)
-
-
-def test_doubtful_labels_and_thousands_points_are_mentioned():
-    labels = ["[Not Available]", "Unknown", *CLEAN["label"][2:]]
-    counts = np.random.default_rng(0).integers(3000, size=VALUES.shape)
-    table = pd.DataFrame(np.where(counts < 1000, counts, counts / 1000), columns=VALUES.columns).assign(label=labels)
-    notes = " ".join(read_cohort(table, "label").notes)
-    assert "1 sample(s) have no" in notes and "'Unknown' counts as a class" in notes and "marks thousands" in notes
-    assert "thousands" not in " ".join(read_cohort(CLEAN.round(3), "label").notes)

@@ -26,12 +26,11 @@ def table():
 
 
 def test_the_command(cli, table, tmp_path):
-    table.assign(chip=["old"] * 20 + ["new"] * 28).to_csv(tmp_path / "cohort.csv")
+    table.assign(chip=["old", "new"] * 24).to_csv(tmp_path / "cohort.csv")
     done = cli(
         *"ogbench cohort.csv --label Status --batch chip --epochs 3 --folds 3 --ratio 8 --jobs 1 --out out".split()
     )
     assert "will take about" in done.stderr and "graph" in done.stdout.splitlines()[0]
-    assert "is confounded with the label" in (tmp_path / "out/report.html").read_text()
     scores, predictions, selection = (
         pd.read_csv(tmp_path / f"out/tables/{name}.csv") for name in ("scores", "predictions", "selection")
     )
@@ -88,7 +87,7 @@ def test_a_sheet_is_joined_by_id(table, tmp_path, transposed, numbered):
     table[["status"]].iloc[:0:-1].rename_axis("barcode").to_csv(tmp_path / "sheet.csv")
     cohort = read_cohort(tmp_path / "matrix.csv", "status", tmp_path / "sheet.csv")
     np.testing.assert_allclose(cohort.features, genes[1:])
-    assert cohort.labels.tolist() == table["status"][1:].tolist() and f"'{table.index[0]}'" in cohort.notes[0]
+    assert cohort.labels.tolist() == table["status"][1:].tolist() and cohort.left_out[0][0] == str(table.index[0])
 
 
 def test_ids_in_another_case_and_names_in_the_last_column(table):
@@ -106,9 +105,9 @@ def test_row_numbers_are_not_features(table, header):
     assert read_cohort(table, "status", exclude=["g0"]).features.shape == (48, 11)
 
 
-def test_a_copy_of_the_label_is_flagged_and_a_feature_called_x_is_kept(table):
-    cohort = read_cohort(table.rename(columns={"g0": "X"}).assign(event=1 * (table["status"] == "sick")), "status")
-    assert "X" in cohort.features and "'event'" in cohort.notes[-1] and "perfectly" in cohort.notes[-1]
+def test_a_copy_of_the_label_is_left_out_and_a_feature_called_x_is_kept(table):
+    cohort = read_cohort(table.rename(columns={"g0": "X"}).assign(ill=1 * (table["status"] == "sick")), "status")
+    assert "X" in cohort.features and "ill" not in cohort.features and "'ill'" in cohort.notes[-1]
 
 
 def test_a_graph_without_edges_gives_no_verdict(table):

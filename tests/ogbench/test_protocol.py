@@ -76,10 +76,10 @@ def test_every_model_tries_as_many_settings_and_tuning_picks_the_better():
 
 def test_grouping_stops_a_model_from_recognising_patients():
     rng, patient = np.random.default_rng(0), np.arange(240) // 4
-    table = pd.DataFrame(rng.normal(size=(60, 200))[patient] + 0.1 * rng.normal(size=(240, 200))).add_prefix("g")
+    table = pd.DataFrame(rng.normal(size=(60, 200))[patient] + 0.3 * rng.normal(size=(240, 200))).add_prefix("g")
     table = table.assign(label=patient % 2, patient=patient)
     options = {"models": "elastic_net", "repeats": 1, "jobs": 1, "progress": False}
-    assert compare(table, "label", **options).scores["auroc"].item() > 0.9
+    assert compare(table.drop(columns="patient"), "label", **options).scores["auroc"].item() > 0.9
     assert compare(table, "label", group="patient", budget=2, **options).scores["auroc"].item() < 0.7
 
 

@@ -140,3 +140,30 @@ def test_the_benchmark_races_every_route(tmp_path, monkeypatch):
     report = bench.run(tmp_path / "out", 0, bench.Workload(nodes=150, batch=4, width=8, rounds=1))
     assert len(report.sections[1].table) == 2 * (5 * 4 - 2)
     assert report.metrics["memory_vs_stock.GCN.0.1"] < 0.5 and (tmp_path / "out/figures/speedups.png").exists()
+
+
+@pytest.mark.parametrize(
+    "attach",
+    [
+        lambda conv: conv.register_forward_hook(lambda *_: None),
+        lambda conv: conv.register_message_forward_hook(lambda *_: None),
+        lambda conv: setattr(conv, "explain", True),
+    ],
+)
+def test_a_hook_or_a_mask_is_refused_whenever_it_comes(attach):
+    conv, edges = pyg.GCNConv(2, 2), torch.tensor([[0], [1]])
+    shared = share_graph(conv, edges, 2)
+    with pytest.raises(InputError, match="edge weights"):
+        shared(torch.ones(1, 2, 2), edge_weight=torch.ones(1))
+    attach(conv)
+    for call in (lambda: shared(torch.ones(1, 2, 2)), lambda: share_graph(conv, edges, 2)):
+        with pytest.raises(InputError, match="hook or an explainer"):
+            call()
+
+
+def test_the_mode_follows_the_original():
+    conv, edges, x = pyg.GATv2Conv(2, 2, dropout=0.9), torch.randint(9, (2, 40)), torch.randn(1, 9, 2)
+    shared = share_graph(conv, edges, 9)
+    conv.eval()
+    torch.testing.assert_close(shared(x)[0], conv(x[0], edges))
+    assert shared.train().training and conv.training
