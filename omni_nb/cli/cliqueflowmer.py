@@ -14,7 +14,7 @@ import typer
 from typer import Argument, Option
 
 from .options import DataDir, Device, Encoding, Jobs, Latex, Out, PairedCommand, Scheduler, Seed, run_verb
-from ..core.errors import InputError
+from ..core.errors import InputError, is_machine_fault
 
 # %% ../../nbs/cli/03_cliqueflowmer.ipynb #app
 app = typer.Typer(
@@ -23,7 +23,7 @@ app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
 )
-STRUCTURES = "CIF, POSCAR or extxyz files, folders of them, or tables with a column 'cif' or 'file'."
+STRUCTURES = "CIF, POSCAR or extxyz files, folders or zips of them, or tables with a column 'cif' or 'file'."
 
 # %% ../../nbs/cli/03_cliqueflowmer.ipynb #train
 @app.command(cls=PairedCommand)
@@ -42,6 +42,10 @@ def train(
     references: Annotated[
         bool,
         Option("--references", help="The target is a formation energy: fit the oracle's elemental energies to it."),
+    ] = False,
+    store_starts: Annotated[
+        bool,
+        Option("--store-starts", help="Keep held-out crystals in the model to start from. Anyone can decode them."),
     ] = False,
     credit: Annotated[str, Option(help="The data's source and licence, for the model card.")] = "",
     resume: Annotated[bool, Option(help="Go on from where the same command stopped.")] = True,
@@ -93,6 +97,8 @@ def _calculator(name: str) -> Any:
     try:
         return getattr(import_module(module), factory)()
     except Exception as error:  # the user's own code
+        if is_machine_fault(error):
+            raise
         raise InputError(
             f"Cannot make the calculator {name!r} ({error}). Write it as ase.calculators.emt:EMT."
         ) from None

@@ -78,7 +78,11 @@ def oracle_milliseconds(crystals: Sequence[Atoms]) -> dict[str, float]:
 # %% ../../nbs/cliqueflowmer/26_bench.ipynb #run
 def run(out: Path, seed: int, count: int = 60, paper_steps: int = 1000, starts: int = 1000) -> Report:
     """Time decoding, the search and the oracle on one thread, and write the report."""
-    report = Report("CliqueFlowmer: decoding, search and oracle", {"crystals": count, "seed": seed, "threads": 1})
+    report = Report(
+        "CliqueFlowmer: decoding, search and oracle",
+        {"crystals": count, "seed": seed, "threads": 1},
+        command="bench cliqueflowmer",
+    )
     checkpoint = load_checkpoint()
     crystals = prototypes(checkpoint, seed)[:count]
     ways = on_one_thread(race, checkpoint.network, crystals, paper_steps, seed)

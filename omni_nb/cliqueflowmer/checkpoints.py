@@ -22,7 +22,7 @@ import omni_nb
 from .crystals import digest, formula
 from .network import Network
 from .settings import Architecture
-from ..core.errors import InputError
+from ..core.errors import InputError, is_machine_fault
 
 # %% ../../nbs/cliqueflowmer/14_checkpoints.ipynb #model_format
 MODEL_FORMAT = 1
@@ -103,6 +103,8 @@ def parse_checkpoint(files: dict[str, bytes], where: str, device: torch.device |
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
+        if is_machine_fault(error):
+            raise
         cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
         raise InputError(f"The model.json in {where} is damaged ({cause}). Copy the folder again.") from None
 

@@ -19,14 +19,27 @@ from ase.calculators.calculator import BaseCalculator
 
 from .checkpoints import load_checkpoint
 from .crystals import element_numbers
+from .datasets import is_mp20
 from .figures import plot_scores
-from .model import Model, as_checkpoint
-from .readers import Entry, Source, as_sources, input_records, problems, read_structures, to_cif
+from .model import Model, as_model
+from .naming import joined_inputs, with_ids
+from omni_nb.cliqueflowmer.readers import (
+    Entry,
+    Source,
+    input_records,
+    problems,
+    read_structures,
+    to_cif,
+    without_vacuum,
+)
 from .scoring import Oracle, classify, score, summarise
+from .shared_scale import Scale, find_scale
 from .stability import HOLE, METASTABLE, load_reference
 from ..core.display import as_html, as_text
 from ..core.errors import InputError
+from ..core.provenance import file_record
 from ..core.report import Report, Section
+from ..core.sheets import open_sheet
 from ..core.tables import find_column, parse_numbers, read_table
 
 # %% ../../nbs/cliqueflowmer/21_evaluation.ipynb #evaluation
@@ -38,13 +51,14 @@ class Evaluation:
     _parameters: dict[str, Any]
     _inputs: dict[str, dict[str, str]]
     _seconds: float
+    _ids: list[dict[str, Any]]
 
     @property
     def scores(self) -> pd.DataFrame:
         """A row per structure, in order. `file` is where `save` puts its relaxed CIF."""
         rows = enumerate(self._table.itertuples(), 1)
         files = [f"relaxed/{number:04d}_{row.formula}.cif" * row.valid for number, row in rows]
-        return self._table.drop(columns="crystal").assign(file=files)
+        return with_ids(self._table.drop(columns="crystal").assign(file=files), self._ids, "name")
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -77,6 +91,13 @@ class Evaluation:
                 f"{counts['stable']:,} are on or below the reference's hull, and {counts['metastable']:,} within "
                 f"{METASTABLE} eV/atom of it. {counts['sun']:,} are stable, unique and novel."
             )
+            if counts["hole"]:
+                stability += f" That leaves out {counts['hole']:,} in holes of the hull, whose stability is unknown."
+        if times := self._parameters["mp2020_corrections"]:
+            lines.append(
+                f"The Materials Project's corrections were {'added to' if times > 0 else 'taken from'} the formation "
+                "energies, since that makes the calculator agree with the reference on its own compounds."
+            )
         return [*lines, stability, f"These scores are model-labelled, by {self._parameters['calculator']} and CGCNN."]
 
     @property
@@ -89,12 +110,14 @@ class Evaluation:
             f"{problems(Entry(row.name, None, row.problem) for row in marked.itertuples())}"
         ] * bool(len(marked))
         return doubts + [
-            f"{holes:,} lie more than {-HOLE} eV/atom below the hull. The reference probably lacks their competitors."
+            f"{holes:,} lie more than {-HOLE} eV/atom below the hull, or below a hull of pure elements alone. "
+            "To judge them, add their competitors to the reference."
         ] * bool(holes)
 
     def save(self, out: str | Path, latex: bool = False) -> None:
         """Write a report folder, with the relaxed crystals in `relaxed/`."""
         report = Report("Crystals, relaxed and scored", self._parameters, self._inputs, self.answer, self.warnings)
+        report.command = "cliqueflowmer evaluate"
         report.started = time.monotonic() - self._seconds
         report.attachments = {
             name: to_cif(each).encode() for name, each in zip(self.scores["file"], self.crystals, strict=True) if each
@@ -113,12 +136,14 @@ class Evaluation:
 
 # %% ../../nbs/cliqueflowmer/21_evaluation.ipynb #read_energies
 def _read_energies(source: Mapping[str, float] | str | Path) -> dict[str, float]:
-    if isinstance(source, Mapping):
-        symbols, cells = list(source), np.array(list(source.values()), dtype=object)
+    if isinstance(source, Mapping | pd.Series):
+        symbols, cells = list(source.keys()), np.array([value for _, value in source.items()], dtype=object)
     else:
-        table = read_table(source, missing=[""])  # Na is sodium
+        is_file = isinstance(source, str | Path)
+        table = read_table(source, missing=[""]) if is_file else open_sheet(source, "energies").table  # Na is sodium
+        where = str(source) if is_file else "the elemental energies"
         symbols, cells = (
-            table[find_column(table.columns, name, str(source))].to_numpy() for name in ("element", "energy_per_atom")
+            table[find_column(table.columns, name, where)].to_numpy() for name in ("element", "energy_per_atom")
         )
     energies: dict[str, float] = {}
     for symbol, energy in zip(symbols, parse_numbers(cells), strict=True):
@@ -149,7 +174,8 @@ def evaluate(
     Parameters
     ----------
     structures
-        CIF, POSCAR or extxyz files, folders of them, tables with a column `cif` or `file`, `Atoms` or `Structure`s.
+        CIF, POSCAR or extxyz files, folders or zips of them, tables with a column `cif` or `file`, `Atoms` or
+        `Structure`s.
     reference
         `"mp20"`, or a table of structures with `formation_energy_per_atom`, for the hull and structural novelty.
     model
@@ -162,20 +188,30 @@ def evaluate(
     steps, fmax
         Relax positions and cell until no force exceeds `fmax` eV/Å, for at most `steps`. 0 steps scores them as given.
     """
-    started, sources, checkpoint = time.monotonic(), as_sources(structures), as_checkpoint(model)
+    started = time.monotonic()
+    model = as_model(model)
+    checkpoint = model._checkpoint
     if elemental_energies is not None:
         energies = _read_energies(elemental_energies)
     else:
         energies = {} if calculator is not None else checkpoint.references or load_checkpoint().references
     if reference is not None and not energies:
         raise InputError("A hull needs formation energies. With your own calculator, give its elemental energies too.")
-    oracle, entries = Oracle(energies, steps, fmax, calculator), read_structures(sources)
+    oracle = Oracle(energies, steps, fmax, calculator)
+    entries = [without_vacuum(entry) for entry in read_structures(structures)]
     known = None if reference is None else load_reference(reference, data_dir)
     scores = score(entries, oracle, jobs, "Relaxing" if progress else None)
+    scale = Scale(0, [])
+    if known is not None and (calculator is not None or not is_mp20(reference)):
+        scale = find_scale(scores["crystal"].tolist(), oracle, known)
+    table = classify(scale.applied(scores), checkpoint, known, scale.doubts, progress)
     parameters = {
         "calculator": "CHGNet 0.3.0" if calculator is None else type(calculator).__name__,
         "steps": steps,
         "fmax": fmax,
+        "mp2020_corrections": scale.times,
     }
-    inputs = input_records(sources) | (known.inputs if known else {})
-    return Evaluation(classify(scores, checkpoint, known), parameters, inputs, time.monotonic() - started)
+    inputs = joined_inputs(input_records(entries), known.inputs if known else {}, model._files)
+    if isinstance(elemental_energies, str | Path):
+        inputs = joined_inputs(inputs, {"elemental_energies": file_record(Path(elemental_energies))})
+    return Evaluation(table, parameters, inputs, time.monotonic() - started, [entry.ids for entry in entries])

@@ -21,6 +21,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 
 from .crystals import ORDER
+from .scoring import known_heights
 from ..core.style import PALETTE, Chart, chart, draw_intervals
 
 # %% ../../nbs/cliqueflowmer/23_figures.ipynb #energy
@@ -57,6 +58,8 @@ def plot_scores(table: pd.DataFrame) -> Chart:
         "band_gap": "Band gap (eV)",
         "e_above_hull": "Above the hull (eV/atom)",
     }
+    if "hole" in table:
+        table = table.assign(e_above_hull=known_heights(table))
     shown = [name for name in labels if name in table and table[name].count()] or ["band_gap"]
     with chart(
         f"{table['valid'].sum():,} of {len(table):,} structures could be scored", 3, ncols=len(shown), squeeze=False

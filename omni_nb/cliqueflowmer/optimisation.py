@@ -23,6 +23,7 @@ from .checkpoints import Checkpoint
 from .crystals import as_column, element_numbers, formula
 from .decoding import Decoding, decode, read_back
 from .figures import plot_gallery, plot_paths
+from .naming import with_ids
 from .readers import to_cif
 from ..core.display import as_html, as_text
 from ..core.errors import InputError
@@ -94,6 +95,7 @@ class Candidates:
     _parameters: dict[str, Any]
     _inputs: dict[str, dict[str, str]]
     _seconds: float
+    _start_ids: list[dict[str, Any]]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -109,7 +111,8 @@ class Candidates:
             "start",
             "start_predicted",
         ]
-        return self._table.assign(file=files, atoms=self._table["crystal"].map(len))[columns]
+        table = self._table.assign(file=files, atoms=self._table["crystal"].map(len))[columns]
+        return with_ids(table, self._start_ids, "start", prefix="start_")
 
     @property
     def crystals(self) -> list[Atoms]:
@@ -140,6 +143,7 @@ class Candidates:
         """Write a report folder, with the CIFs in `crystals/`."""
         target, table = self._parameters["target"], self.table
         report = Report(f"Crystals optimised for {target}", self._parameters, self._inputs, self.answer, self.warnings)
+        report.command = "cliqueflowmer optimize"
         report.started = time.monotonic() - self._seconds
         report.attachments = {
             name: to_cif(each).encode() for name, each in zip(table["file"], self.crystals, strict=True)

@@ -72,11 +72,12 @@ def _score(entry: Entry, oracle: Oracle) -> dict[str, Any]:
 # %% ../../nbs/cliqueflowmer/20_scoring.ipynb #score-2
 def score(entries: Sequence[Entry], oracle: Oracle, jobs: int = 0, progress: str | None = None) -> pd.DataFrame:
     """A row per entry, with its relaxed `crystal`. Energies are in eV per atom, and the gap in eV."""
-    tasks, is_ours = [(entry, oracle) for entry in entries], oracle.calculator is None
+    tasks = [(Entry(entry.name, entry.crystal, entry.problem), oracle) for entry in entries]
+    is_ours = oracle.calculator is None
     return pd.DataFrame(run_tasks(_score, tasks, jobs if is_ours else 1, progress, keep=is_ours, remote=is_ours))
 
 # %% ../../nbs/cliqueflowmer/20_scoring.ipynb #against
-def _against(crystal: Atoms | None, energy: float, reference: Reference) -> dict[str, Any]:
+def _against(crystal: Atoms | None, energy: float, doubt: str, reference: Reference) -> dict[str, Any]:
     row = {"e_above_hull": math.nan, "novel": False, "unlisted_formula": False, "hole": False, "problem": ""}
     if crystal is None:
         return row
@@ -86,6 +87,8 @@ def _against(crystal: Atoms | None, energy: float, reference: Reference) -> dict
         hull_energy = reference.hull_energy(crystal)
     except ValueError as error:
         return row | {"problem": str(error)}
+    if doubt:
+        return row | {"problem": doubt}
     return row | {"e_above_hull": energy - hull_energy, "hole": is_in_hole(crystal, energy, hull_energy)}
 
 # %% ../../nbs/cliqueflowmer/20_scoring.ipynb #known-heights
@@ -95,9 +98,16 @@ def known_heights(table: pd.DataFrame) -> pd.Series:
 
 # %% ../../nbs/cliqueflowmer/20_scoring.ipynb #classify
 def classify(
-    scores: pd.DataFrame, checkpoint: Checkpoint, reference: Reference | None = None, progress: bool = False
+    scores: pd.DataFrame,
+    checkpoint: Checkpoint,
+    reference: Reference | None = None,
+    doubts: Sequence[str] = (),
+    progress: bool = False,
 ) -> pd.DataFrame:
-    """`scores` with uniqueness and new formulas and, given a `reference`, stability and novelty."""
+    """`scores` with uniqueness and new formulas and, given a `reference`, stability and novelty.
+
+    `doubts` has, for each row, any reason why its energy cannot be set against the reference's.
+    """
     crystals = scores["crystal"].tolist()
     table = scores.assign(
         unique=first_of_kind(crystals, progress),
@@ -105,7 +115,8 @@ def classify(
     )
     if reference is None:
         return table
-    rows = [_against(*pair, reference) for pair in zip(crystals, scores["formation_energy"], strict=True)]
+    cases = zip(crystals, scores["formation_energy"], doubts or [""] * len(scores), strict=True)
+    rows = [_against(*case, reference) for case in cases]
     found = pd.DataFrame(rows, index=table.index)
     height = known_heights(found)
     is_fresh = table["unique"] & found["novel"]

@@ -11,16 +11,30 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import pandas as pd
 import torch
 
-from .checkpoints import SHIPPED
+from .checkpoints import Checkpoint
 from .decoding import Decoding, encode
-from .model import Model, as_checkpoint, encodable, usable
+from .model import Model, as_model, encodable, objection, usable
+from .naming import joined_inputs
 from .optimisation import SHORTLIST, Candidates, check_chemistry, propose
-from .readers import Source, as_sources, input_records, problems, read_structures
+from .readers import Entry, Source, input_records, problems, read_structures, skipped_table
 from .search import Search, descend
 from ..core.errors import InputError, RunError
+
+# %% ../../nbs/03_cliqueflowmer.ipynb #origins
+def _origins(
+    checkpoint: Checkpoint, entries: Sequence[Entry], starts: int | None, seed: int
+) -> tuple[torch.Tensor, list[Entry]]:
+    """The latents to start from, and an entry that names each."""
+    if entries:
+        if not usable(entries):
+            raise InputError(f"The model can start from none of these structures: {problems(entries)}")
+        return encode(checkpoint.network, usable(entries)), [entry for entry in entries if not entry.problem]
+    if len(checkpoint.starts):
+        return checkpoint.starts, [Entry(f"held-out {n + 1}", None) for n in range(len(checkpoint.starts))]
+    count = 1000 if starts is None else max(starts, 1)
+    return checkpoint.sample(count, seed), [Entry(f"sample {n + 1}", None) for n in range(count)]
 
 # %% ../../nbs/03_cliqueflowmer.ipynb #optimize
 def optimize(
@@ -51,7 +65,8 @@ def optimize(
     Parameters
     ----------
     structures
-        Where to start: files, folders, tables, `Atoms` or `Structure`s. By default, the model's held-out crystals.
+        Where to start: files, folders, tables, `Atoms` or `Structure`s. By default, the model's held-out crystals
+        or, if it stores none, 1,000 samples of its latent space.
     model
         A `Model`, or its folder. By default, the shipped one, which minimises formation energy.
     starts
@@ -61,17 +76,15 @@ def optimize(
     require, exclude
         Element symbols, as a list or separated by commas.
     """
-    started, checkpoint = time.monotonic(), as_checkpoint(model, device)
+    started = time.monotonic()
+    model = as_model(model, device)
+    checkpoint = model._checkpoint
+    if problem := objection(checkpoint):
+        raise InputError(problem)
     search, how = Search(strength, steps, decay), Decoding(Decoding.beam, flow_steps, guidance, drafts, separate)
-    chemistry, sources = (
-        check_chemistry(checkpoint, require, exclude, balanced),
-        [] if structures is None else as_sources(structures),
-    )
-    entries = [] if structures is None else encodable(checkpoint.network, read_structures(sources))
-    if entries and not usable(entries):
-        raise InputError(f"The model can start from none of these structures: {problems(entries)}")
-    origins = encode(checkpoint.network, usable(entries)) if entries else checkpoint.starts
-    names = [entry.name for entry in entries if not entry.problem] or [f"held-out {n + 1}" for n in range(len(origins))]
+    chemistry = check_chemistry(checkpoint, require, exclude, balanced)
+    entries = [] if structures is None else encodable(checkpoint.network, read_structures(structures))
+    origins, named = _origins(checkpoint, entries, starts, seed)
     starts = len(origins) if starts is None else starts
     keep = min(starts, max(10, starts // 10)) if keep is None else keep
     if min(starts, keep) < 1 or shortlist < 0:
@@ -94,14 +107,14 @@ def optimize(
     if table.empty:
         raise RunError("No latent decoded to a valid crystal. Lower the strength, or train the model for longer.")
     table["new_formula"], table["start_predicted"] = table["crystal"].map(checkpoint.is_new), paths[0, table["start"]]
-    table["start"] = [names[row % len(names)] for row in table["start"]]
+    sources = [named[row % len(named)] for row in table["start"]]
+    table["start"] = [entry.name for entry in sources]
 
-    skipped = pd.DataFrame([(each.name, each.problem) for each in entries if each.problem], columns=["name", "problem"])
+    skipped = skipped_table(entries)
     warnings = [f"{len(skipped):,} structures were left out: {problems(entries)}"] * bool(len(skipped))
     warnings += [f"Only {len(table):,} latents decoded to a valid crystal, not {keep:,}."] * (len(table) < keep)
     parameters = {"target": checkpoint.target, "maximise": checkpoint.maximise, "starts": starts, "keep": keep}
     parameters |= vars(search) | vars(how) | vars(chemistry) | {"shortlist": shortlist, "seed": seed}
-    weights = [] if isinstance(model, Model) else [Path(model or SHIPPED, "weights.safetensors")]
-    return Candidates(
-        table, paths, skipped, warnings, parameters, input_records([*sources, *weights]), time.monotonic() - started
-    )
+    inputs = joined_inputs(input_records(entries), model._files)
+    seconds = time.monotonic() - started
+    return Candidates(table, paths, skipped, warnings, parameters, inputs, seconds, [entry.ids for entry in sources])

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from ase.build import bulk
@@ -10,6 +12,12 @@ from omni_nb.cliqueflowmer.readers import to_cif
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("OMNI_NB_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """Invented files, in the shapes that people have reported."""
+    return Path(__file__).parent / "cases"
 
 
 @pytest.fixture(scope="session")

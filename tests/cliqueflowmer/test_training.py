@@ -104,3 +104,34 @@ def test_the_shipped_model_is_small_and_says_where_it_came_from(shipped):
     assert len(shipped.starts) == 1000 and len(shipped.references) == shipped.network.known.sum()
     card = (SHIPPED / "MODEL_CARD.md").read_text(encoding="utf-8")
     assert "CC BY 4.0" in card and "omni-nb cliqueflowmer train mp20" in card
+
+
+def test_a_users_model_stores_crystals_only_if_asked(heavy, salts, tmp_path):
+    heavy.save(tmp_path / "model")
+    assert len(load_checkpoint(tmp_path / "model").starts) == 0 and "stores no crystal" in repr(heavy)
+    found = optimize(model=tmp_path / "model", starts=4, keep=2, steps=2, drafts=1, progress=False)
+    assert found.table["start"].str.startswith("sample").all()
+    asked = train(salts, "mass", preset="tiny", settings={"steps": 2}, store_starts=True, progress=False)
+    asked.save(tmp_path / "asked")
+    assert len(load_checkpoint(tmp_path / "asked").starts) == asked.metrics["crystals"][0]
+
+
+def test_test_rows_that_repeat_training_ones_are_not_measured_and_noise_is_not_optimised(salts):
+    noise = salts.assign(noise=np.random.default_rng(0).normal(size=len(salts)), split="train")
+    table = pd.concat([noise, noise.assign(split="test")])
+    model = train(table, "noise", preset="tiny", settings={"steps": 100}, resume=False, progress=False)
+    measured = model.metrics.set_index("split")
+    assert measured["crystals"]["test"] == measured["crystals"]["validation"] == 12  # the copies of validation rows
+    assert "48 test crystals match a training one" in " ".join(repr(model).split())
+    assert measured["constant_error"]["validation"] == pytest.approx(0.8, abs=0.4)
+    with pytest.raises(InputError, match="does not clearly beat a constant"):
+        optimize(model=model)
+
+
+def test_an_older_model_is_judged_by_its_targets_spread(root, tmp_path):
+    folder = shutil.copytree(root / "tests/formats/cliqueflowmer-1", tmp_path / "model")
+    header = json.loads((folder / "model.json").read_text())
+    header["card"]["metrics"]["validation"]["error"] = 100.0
+    (folder / "model.json").write_text(json.dumps(header))
+    with pytest.raises(InputError, match="constant"):
+        optimize(model=folder)
