@@ -32,18 +32,22 @@ def score(
         Path | None, Option(help="A table with source and participant, and perhaps group, task and self_report.")
     ] = None,
     corrections: Annotated[Path | None, Option(help="An edited copy of a report's tables/steps.csv.")] = None,
-    no_text: Annotated[bool, Option("--no-text", help="Leave all transcript text out of the report.")] = False,
+    text: Annotated[bool, Option(help="Put redacted excerpts in the report, and names on its page.")] = False,
     step_size: Annotated[float, Option(help="Characters of code in one human step, for the offline estimate.")] = 28,
     model_url: Annotated[
         str | None, Option(help="An OpenAI-compatible address. Without one, nothing is sent anywhere.")
     ] = None,
     model: Annotated[str | None, Option(help="The name of the language model there.")] = None,
-    preview: Annotated[bool, Option("--preview", help="Send nothing; show the calls and tokens needed.")] = False,
+    preview: Annotated[bool, Option("--preview", help="Send and score nothing; show the calls needed.")] = False,
     samples: Annotated[int, Option(help="Calls for each AI step.", min=1)] = 3,
     concurrency: Annotated[int, Option(help="Calls at a time.", min=1)] = 4,
     key_variable: Annotated[str, Option(help="The environment variable that holds the key.")] = "OMNI_NB_API_KEY",
     cache: Annotated[Path | None, Option(help="The folder of stored replies. By default, in your cache.")] = None,
     timeout: Annotated[float, Option(help="Seconds to wait for one reply.")] = 120,
+    max_tokens: Annotated[int | None, Option(help="The most tokens in one reply.", min=1)] = None,
+    allow_http: Annotated[
+        bool, Option("--allow-http", help="Let text and the key go unencrypted to another machine.")
+    ] = False,
     seed: Seed = 0,
     jobs: Jobs = 0,
     scheduler: Scheduler = None,
@@ -52,10 +56,8 @@ def score(
 ) -> None:
     """Score transcripts from Claude Code, Codex, SpecStory, Aider or ChatGPT, or a table of steps."""
     options = dict(locals())
-    calling = {
-        name: options.pop(name) for name in ("samples", "concurrency", "key_variable", "cache", "timeout", "seed")
-    }
-    options["text"] = not options.pop("no_text")
+    for_model = ("samples", "concurrency", "key_variable", "cache", "timeout", "seed", "max_tokens", "allow_http")
+    calling = {name: options.pop(name) for name in for_model}
     if options.pop("model_url") is not None or model is not None:
         options["model"] = import_module("omni_nb.offloading").LanguageModel(model_url, model, **calling)
     run_verb("offloading", "score", options)
@@ -66,7 +68,7 @@ def compare(
     table: Annotated[Path, Argument(help="A table with a column score, such as a report's tables/people.csv.")],
     group: Annotated[str, Option(help="The column of conditions.")],
     out: Out,
-    participant: Annotated[str | None, Option(help="The column of people. By default, participant, if any.")] = None,
+    participant: Annotated[str | None, Option(help="The column of people. By default, found by its name.")] = None,
     task: Annotated[str | None, Option(help="The column of tasks. By default, task, if any.")] = None,
     outcome: Annotated[str | None, Option(help="A column to read the score against, such as a quiz.")] = None,
     measures: Annotated[

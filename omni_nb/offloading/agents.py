@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from .code import Change, code_lines, read_patch
 from .recorder import Recorder
-from .workflow import Action, Kind
+from .workflow import Action, Kind, mark_of
 
 # %% ../../nbs/offloading/05_agents.ipynb #wrapped-re-compile-r
 _WRAPPED = re.compile(
@@ -22,13 +22,20 @@ _WRAPPED = re.compile(
     re.DOTALL,
 )
 _INJECTED = (
-    *("<local-command-", "<bash-stdout>", "<bash-stderr>", "<task-notification>", "<user-prompt-submit-hook>"),
+    *("<local-command-", "<task-notification>", "<user-prompt-submit-hook>"),
     *("<subagent_notification>", "# AGENTS.md instructions", "Caveat: The messages below were generated"),
-    "This session is being continued from a previous conversation",
+    *("This session is being continued from a previous conversation", "Stop hook feedback:"),
+    *("Another Claude session sent a message", "<teammate-message", "<channel source=", "<tick>", '{"task_id":'),
 )
+_MACHINE_ELEMENT = re.compile(r"<((?!user)[\w-]+[-_](?:message|notification|reminder|context|hook)|hook_\w+)[ >]")
 _TAG = re.compile(r"</?[\w-]+>")
 
 # %% ../../nbs/offloading/05_agents.ipynb #hear
+def _is_injected(text: str) -> bool:
+    element = _MACHINE_ELEMENT.match(text)
+    return text.startswith(_INJECTED) or bool(element and text.endswith(f"</{element[1]}>"))
+
+
 def hear(recorder: Recorder, texts: list[str]) -> bool:
     """Record one message in the user's role. Returns whether it was an interruption."""
     typed, interrupted = [], False
@@ -42,8 +49,12 @@ def hear(recorder: Recorder, texts: list[str]) -> bool:
         elif text.startswith(("<command-name>", "<command-message>")):
             recorder.slash_command(_TAG.sub(" ", text[:2000]))
         elif text.startswith(("<bash-input>", "<user_shell_command>")):
-            recorder.work("Ran: " + _TAG.sub(" ", text[:2000].partition("<result>")[0]))
-        elif text and not text.startswith(_INJECTED):
+            command, _, output = text[:2000].partition("<result>")
+            recorder.own_command(_TAG.sub(" ", command))
+            recorder.own_output(output)
+        elif text.startswith(("<bash-stdout>", "<bash-stderr>")):
+            recorder.own_output(text)
+        elif text and not _is_injected(text):
             typed.append(text)
     if interrupted:
         recorder.interrupt()
@@ -97,7 +108,21 @@ def _here_documents(command: str) -> Iterator[tuple[str, str]]:
 class _Call(NamedTuple):
     actions: list[Action]
     written: Sequence[Change] = ()  # whole files
-    is_shell: bool = False  # so that a failing exit code does not mean that nothing was done
+    command: str | None = None  # of a shell, whose failing exit code does not mean that nothing was done
+    deleted: Sequence[tuple[str, Action]] = ()
+    reads_secrets: bool = False
+
+
+_NEXT_FILE = re.compile(r"\n(?=\*\*\* (?:Add|Update|Delete) File: )")
+
+# %% ../../nbs/offloading/05_agents.ipynb #damaged-patterns
+_OUTPUT = re.compile(r'"(?:tool_result|\w+_call_output)"')
+_NO_WORK = re.compile(
+    r'"type": ?"(?:event_msg|turn_context|session_meta|reasoning|compacted|thinking|system|summary|\w+_title'
+    r'|file-history-\w+|(?:hook|bash|mcp)_progress)"'
+)
+_TYPED = re.compile(r'"role": ?"user", ?"content": ?(?:"|\[\{"type": ?"(?:input_)?text", ?"text": ?")((?:[^"\\]|\\.)+)')
+_NOT_THE_PERSON = re.compile(r'"is(?:Sidechain|Meta|CompactSummary)": ?true|"agent_progress"')
 
 # %% ../../nbs/offloading/05_agents.ipynb #calls
 @dataclass
@@ -106,22 +131,31 @@ class Calls:
 
     recorder: Recorder
     _waiting: dict[str, _Call] = field(default_factory=dict)
-    _created: dict[str, list[Action]] = field(default_factory=dict)  # files that patches added, and their edits
 
     def call(self, identifier: str, tool: str, arguments: dict[str, Any]) -> None:
-        if not identifier or self.recorder.seen.is_new(identifier):
-            self._waiting[identifier] = self._record(tool, arguments)
+        if identifier and not self.recorder.seen.is_new(identifier):
+            return
+        self._waiting[identifier] = call = self._record(tool, arguments)
+        if identifier:  # some servers number their calls, so an id alone may recur in another file
+            size = sum(len(value) for value in arguments.values() if isinstance(value, str))
+            for action in call.actions:
+                action.mark = mark_of(identifier) + size
 
     def _patch(self, patch: str) -> _Call:
-        """A file that one patch added and another deleted was work undone."""
+        """An edit for each file of a patch."""
         patch = patch.replace("\\n", "\n") if "*** Begin Patch\\n" in patch else patch  # it is inside a script's string
-        action = self.recorder.edit(change := read_patch(patch))
-        if patch.count(" File: ") == 1:
-            if "*** Add File: " in patch or change.path in self._created:
-                self._created.setdefault(change.path, []).append(action)
-            for each in self._created.pop(change.path, []) if "*** Delete File: " in patch else []:
-                each.fate = "undone"
-        return _Call([action])
+        actions: list[Action] = []
+        deleted = []
+        for part in _NEXT_FILE.split(patch)[1:] or [patch]:
+            change = read_patch(part)
+            actions.append(self.recorder.edit(change, call=not actions))
+            if part.startswith("*** Add File: "):
+                self.recorder.worktree.created(change.path)
+            elif part.startswith("*** Delete File: "):
+                deleted.append((change.path, actions[-1]))
+        if deleted and len(actions) > len(deleted):  # a file may be written afresh by the patch that deletes it
+            deleted = [(path, action) for path, action in deleted if f"*** Add File: {path}\n" not in patch]
+        return _Call(actions, deleted=deleted)
 
     def _record(self, tool: str, arguments: dict[str, Any]) -> _Call:
         recorder, kind, get = self.recorder, kind_of(tool), arguments.get
@@ -134,10 +168,11 @@ class Calls:
             and "<<" in text
             and (files := [recorder.rewrite(*each) for each in _here_documents(text)])
         ):
-            return _Call([recorder.edit(file, call=file is files[0]) for file in files], files, is_shell=True)
+            return _Call([recorder.edit(file, call=file is files[0]) for file in files], files, text)
         if kind != "edit":
             detail = text or path or as_text(get("pattern") or get("query") or get("url") or get("description"))
-            return _Call([recorder.act(kind, f"{tool} {detail[:2000]}")], (), kind == "command")
+            action = recorder.act(kind, f"{tool} {detail[:2000]}")
+            return _Call([action], (), text if kind == "command" else None, (), recorder.holds_secrets(detail))
         if "content" in arguments:
             return _Call([recorder.edit(whole := recorder.rewrite(path, as_text(arguments["content"])))], [whole])
         edits = [each for each in get("edits") or [arguments] if isinstance(each, dict)]
@@ -145,23 +180,65 @@ class Calls:
         new = [line for each in edits for line in code_lines(as_text(each.get("new_string") or each.get("new_source")))]
         return _Call([recorder.edit(Change(path, old, new))])
 
-    def settle(self, identifier: str, failed: bool, message: str = "") -> Action | None:
+    def settle(self, identifier: str, failed: bool, message: str = "", output: Any = None) -> Action | None:
         """Give a call its outcome, and return its action if it wrote a whole file."""
         if (call := self._waiting.pop(identifier, None)) is None:
             return None
+        for action in call.actions:
+            action.doubted = False
         is_refused = failed and REFUSAL.search(message, 0, 400)
-        if is_refused or (failed and (not call.is_shell or message.startswith("<tool_use_error>"))):
+        if is_refused or (failed and (call.command is None or message.startswith("<tool_use_error>"))):
             for action in call.actions:
                 action.fate = "refused" if is_refused else "failed"
             return None
+        if call.reads_secrets and not failed:
+            self.recorder.conceal([line for line in as_text(output).split("\n") if "=" in line or '":' in line])
         for file in call.written:
             self.recorder.remember(file)
+        self._throw_away(call, as_text(output) if failed else "")
         return call.actions[0] if call.written else None
+
+    def _throw_away(self, call: _Call, output: str) -> None:
+        if call.command:
+            self.recorder.ran(call.command, output)
+        for path, deletion in call.deleted:
+            edits = self.recorder.worktree.deleted(path)
+            if any(action is not deletion for actions in edits.values() for action in actions):
+                self.recorder.discard(edits)
 
     def abandon(self) -> None:
         """After an interruption, this turn's calls that never returned are taken as refused."""
         turn = next((step for step in reversed(self.recorder.workflow.steps) if step.ai), None)
         for action in (action for call in self._waiting.values() for action in call.actions):
-            if turn and action.place >= turn.place:
+            if turn and action.place >= turn.place and not action.doubted:
                 action.fate = "refused"
         self._waiting.clear()
+
+    def damaged(self, remains: str) -> None:
+        """Make what can be made of a line that cannot be read."""
+        remains = remains[:2000]
+        waiting = [action for call in self._waiting.values() for action in call.actions]
+        if output := _OUTPUT.search(remains):
+            said = remains[output.end() :]
+            named = next((name for name in self._waiting if name in remains), None)
+            if named is not None and (REFUSAL.search(said, 0, 200) or "<tool_use_error>" in said):
+                self.settle(named, True, said[max(said.find("<tool_use_error>"), 0) :])
+            elif named is not None and len(said) > 200:
+                self.settle(named, False)
+            else:
+                _doubt(waiting)
+        elif (typed := _TYPED.search(remains)) and not _NOT_THE_PERSON.search(remains):
+            hear(self.recorder, [typed[1]])
+        elif ("{" in remains or '"' in remains) and not _NO_WORK.search(remains):
+            _doubt(waiting)
+            self.recorder.lose()
+
+    def finish(self) -> None:
+        """The file ends. A call with no outcome is taken to have worked."""
+        for call in self._waiting.values():
+            self._throw_away(call._replace(command=None), "")
+
+
+def _doubt(actions: list[Action]) -> None:
+    for action in actions:
+        action.doubted = True

@@ -79,7 +79,7 @@ class _Chat:
             if self.declined or patch.path or _PATH.fullmatch(above) and not self.asking:
                 self.recorder.edit(patch._replace(path=patch.path or above), call=False).fate = lost
             else:
-                self.recorder.snippet(language, code)
+                self.recorder.snippet(above if self.recorder.holds_secrets(above) else language, code)
         self.declined = False
         self.changes, self.blocks, self.failed, self.undoing, self.partly_applied = [], [], [], False, False
 
@@ -93,13 +93,13 @@ class _Chat:
         if command in ("/ask", "/code", "/architect", "/context", "/help") and argument:
             text = self.echo = argument
         elif command in ("/run", "/test", "/git") or text.startswith("!"):
-            self.recorder.work(f"Ran: {text}")
+            self.recorder.own_command(text)
             return
         elif text.startswith("/"):
             self.undoing = command == "/undo"
             return
         workflow = self.recorder.workflow
-        if not workflow.prompts and self.recorder.time:
+        if not workflow.identity and self.recorder.time:
             workflow.identity = f"{self.recorder.time} {len(text)}"
         self.recorder.prompt(text)
         self.asking = command == "/ask"
@@ -120,6 +120,7 @@ class _Chat:
                 self.recorder.undo(self.commits.pop(removed[1] or removed[2], []))
             elif commit := re.match(r"Commit ([0-9a-f]{7})", message):
                 self.commits[commit[1]], self.uncommitted = self.uncommitted, []
+                self.recorder.worktree.commit()
             elif message.startswith("Applied edit to "):
                 self.confirm(message.removeprefix("Applied edit to "))
             self.declined |= bool(re.match(r"Skipping edits to|Edit the files\?.*[ :]n$", message, re.IGNORECASE))

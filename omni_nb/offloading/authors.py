@@ -58,7 +58,7 @@ def _labelled(content: dict[str, Any], excerpts: Excerpts) -> Workflow:
             f"The pipeline took {mistaken} turns by 'human' for AI's. They count as stored: check them."
         )
     if content.get("output_use_only") or not rewrites:
-        workflow.unscorable = "it has no counterfactuals (its rewrite_map is empty)"
+        workflow.notes.append("It has no counterfactuals: its rewrite_map is empty.")
     if isinstance(task := content.get("task_description"), dict) and task.get("task_id") is not None:
         workflow.about["task"] = str(task["task_id"])
     return workflow

@@ -128,7 +128,7 @@ def run(
 ) -> Report:
     """Run everything, timings first, and write the report."""
     report, table = (
-        Report("Offloading score: speed, memory and error rates", {"seed": seed}),
+        Report("Offloading score: speed, memory and error rates", {"seed": seed}, command="bench offloading"),
         speeds(sizes, seed, tools, shapes),
     )
     for shape, part in table.groupby("shape", sort=False):

@@ -64,6 +64,7 @@ def _conversation(conversation: dict[str, Any], excerpts: Excerpts) -> Workflow:
         parts, recipient = content.get("parts") or [], as_text(message.get("recipient")) or "all"
         text = "\n".join(map(as_text, parts)) or as_text(content.get("text"))
         recorder.time = time_of(message.get("create_time") or conversation.get("create_time"))
+        recorder.record_id = as_text(message.get("id"))
         if hidden or content.get("content_type") == "user_editable_context":
             continue
         if role == "user":
@@ -82,6 +83,7 @@ def _conversation(conversation: dict[str, Any], excerpts: Excerpts) -> Workflow:
         elif role not in ("assistant", "system", "tool"):
             recorder.workflow.skipped_lines += 1
             recorder.workflow.notes = ["Messages from unknown authors were skipped."]
+    recorder.workflow.has_ids = bool(recorder.record_id)
     return recorder.finish()
 
 # %% ../../nbs/offloading/11_chatgpt.ipynb #read_chatgpt

@@ -6,14 +6,17 @@
 __all__ = ['read_claude_code']
 
 # %% ../../nbs/offloading/07_claude.ipynb #from-collections-abc-import
+import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from .agents import Calls, as_text, hear
 from .code import read_patch, size_of
 from .recorder import Excerpts, Recorder
 from .streams import feed, time_of
-from .workflow import Workflow
+from .workflow import Step, Workflow
 
 # %% ../../nbs/offloading/07_claude.ipynb #bookkeeping-system-progress-file
 _BOOKKEEPING = {
@@ -21,64 +24,254 @@ _BOOKKEEPING = {
     *("custom-title", "ai-title", "last-prompt", "agent-name", "permission-mode", "pr-link"),
 }
 
+
+def _is_from_person(record: dict[str, Any]) -> bool:
+    origin = record.get("origin")
+    if isinstance(origin, dict) and origin.get("kind", "human") != "human":
+        return False
+    return not (record.get("isMeta") or record.get("isCompactSummary") or record.get("isSidechain"))
+
+
+def _texts(content: Any) -> list[str]:
+    if isinstance(content, str):
+        return [content]
+    return [as_text(block.get("text")) if block.get("type") == "text" else "[attachment]" for block in content]
+
+# %% ../../nbs/offloading/07_claude.ipynb #queue
+class _Taken(NamedTuple):
+    text: str
+    place: int
+    time: str | float | None
+
+
+@dataclass
+class _Queue:
+    recorder: Recorder
+    waiting: list[str] = field(default_factory=list)
+    taken: list[_Taken] = field(default_factory=list)
+    delivered: list[str] = field(default_factory=list)  # since the last `enqueue`
+
+    def operate(self, record: dict[str, Any]) -> None:
+        operation, text = record.get("operation"), "\n".join(_texts(record.get("content") or ""))
+        if operation == "enqueue":
+            if not record.get("timestamp") or self.recorder.seen.is_new((record["timestamp"], text)):
+                self.waiting.append(text if _is_from_person(record) else "")
+                self.delivered.clear()
+        elif operation == "popAll":
+            self.waiting.clear()
+        elif self.waiting and (not text or text in self.waiting):
+            text = self.waiting.pop(self.waiting.index(text) if text else 0)
+            if operation == "remove":
+                self.taken.append(_Taken(text, self.recorder.place, time_of(record.get("timestamp"))))
+
+    def announce(self, text: str) -> bool:
+        """A `queued_command` has this text. Returns whether that is still to be counted."""
+        if text in self.delivered:
+            self.delivered.remove(text)
+            return False
+        held = [each.text for each in self.taken]
+        if text in held:
+            del self.taken[held.index(text)]
+        elif text in self.waiting:
+            self.waiting[self.waiting.index(text)] = ""
+        elif held:
+            del self.taken[0]
+        return True
+
+    def deliver(self, written: str = "") -> None:
+        """Count what the turn took, unless it is the text that a `user` line has now `written` down."""
+        recorder = self.recorder
+        place = recorder.place
+        recorder.record_id = ""
+        for text, recorder.place, recorder.time in self.taken:
+            if text != written and not re.match(r"/[\w:-]+(?:\s|$)", text):  # a slash command is no prompt
+                hear(recorder, [text])
+                self.delivered.append(text)
+        self.taken.clear()
+        recorder.place = place
+
+# %% ../../nbs/offloading/07_claude.ipynb #branches
+@dataclass
+class _Branches:
+    """A node for each line on which the person did something. Node 0 is the start."""
+
+    parents: list[int] = field(default_factory=lambda: [0])
+    starts: list[int] = field(default_factory=lambda: [0])  # each node's first step
+    nodes: dict[str, int] = field(default_factory=dict)  # by uuid, the node that a line follows
+    older: dict[str, int] = field(default_factory=dict)
+    is_chained: bool = False
+
+    @property
+    def latest(self) -> int:
+        return len(self.parents) - 1
+
+    def before(self, record: dict[str, Any]) -> int:
+        """The node that a line follows."""
+        parent = record.get("parentUuid", "")
+        node = self.nodes.get(parent, self.older.get(parent))
+        self.is_chained |= node is not None
+        return self.latest if node is None else node
+
+    def grow(self, parent: int, start: int) -> int:
+        self.parents.append(parent)
+        self.starts.append(start)
+        return self.latest
+
+    def note(self, uuid: str, node: int) -> None:
+        if len(self.nodes) > 50_000:  # further back than anyone can rewind
+            self.older, self.nodes = self.nodes, {}
+        self.nodes[uuid] = node
+
+    def abandoned(self, steps: list[Step]) -> Iterator[Step]:
+        standing = self.latest
+        end = len(steps)
+        for node in range(self.latest, 0, -1):
+            if node == standing:
+                standing = self.parents[node]
+            else:
+                yield from steps[self.starts[node] : end]
+            end = self.starts[node]
+
 # %% ../../nbs/offloading/07_claude.ipynb #session
 class _Session:
     def __init__(self, excerpts: Excerpts) -> None:
         self.recorder = Recorder(Workflow("claude_code"), excerpts)
-        self.calls, self.has_main_thread = Calls(self.recorder), False
+        self.calls = Calls(self.recorder)
+        self.queue = _Queue(self.recorder)
+        self.branches = _Branches()
+        self.has_main_thread = False
+        self.team = ""
+        self.folder = None
 
     def handle(self, record: dict[str, Any]) -> bool:
-        role, recorder = record.get("type"), self.recorder
-        if role != "user" and role != "assistant":
-            return role in _BOOKKEEPING
-        content, uuid = record["message"].get("content") or [], record.get("uuid")
-        if uuid and not recorder.seen.is_new((uuid,)):
+        role, uuid = record.get("type"), record.get("uuid")
+        if uuid and not self.recorder.seen.is_new((uuid,)):
             return True
-        workflow, aside = recorder.workflow, record.get("isSidechain")
-        if not workflow.session:
-            workflow.session = as_text(record.get("sessionId"))
-            workflow.identity = f"{uuid} {record.get('timestamp')}" if uuid else ""  # a resumed session starts alike
-        self.has_main_thread |= not aside
-        recorder.time = time_of(record.get("timestamp"))
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        if role == "user":
-            self.user(record, blocks)
-        elif record["message"].get("model") != "<synthetic>" and not record.get("isApiErrorMessage"):
-            for block in blocks:
-                if block.get("type") == "tool_use":
-                    arguments = block.get("input")
-                    arguments = arguments if isinstance(arguments, dict) else {}
-                    self.calls.call(as_text(block.get("id")), as_text(block.get("name")), arguments)
-                elif block.get("type") == "text" and not aside:
-                    recorder.say(as_text(block.get("text")))
-        return True
+        node = self.branches.before(record)
+        try:
+            if role == "user" or role == "assistant":
+                node = self.message(record, node)
+            elif role == "queue-operation":
+                self.queue.operate(record)
+            elif role == "attachment":
+                self.attachment(record)
+            elif role == "progress":
+                self.progress(record)
+        finally:
+            if uuid:
+                self.branches.note(uuid, node)
+        return role == "user" or role == "assistant" or role in _BOOKKEEPING
 
-    def user(self, record: dict[str, Any], blocks: list[dict[str, Any]]) -> None:
-        texts, has_results = [], False
-        for block in blocks:
-            kind = block.get("type")
-            if kind == "tool_result":
-                has_results, failed = True, bool(block.get("is_error"))
-                message = as_text(block.get("content")) if failed else ""
-                written = self.calls.settle(as_text(block.get("tool_use_id")), failed, message)
-                result = record.get("toolUseResult")
-                if written and isinstance(result, dict) and (hunks := result.get("structuredPatch")):
-                    patch = "\n".join(line for hunk in hunks for line in hunk["lines"])
-                    written.characters = size_of(read_patch(patch).added())  # it overwrote a file that it partly kept
-            else:
-                texts.append(as_text(block.get("text")) if kind == "text" else "[attachment]")
-        if has_results or record.get("isMeta") or record.get("isCompactSummary") or record.get("isSidechain"):
-            return
-        origin = record.get("origin")
-        if not (isinstance(origin, dict) and origin.get("kind", "human") != "human") and hear(self.recorder, texts):
+    def locate(self, record: dict[str, Any]) -> None:
+        recorder, workflow = self.recorder, self.recorder.workflow
+        recorder.time = time_of(record.get("timestamp"))
+        recorder.record_id = as_text((record.get("forkedFrom") or {}).get("messageUuid") or record.get("uuid"))
+        if not workflow.has_ids and recorder.record_id:
+            workflow.identity = f"{recorder.record_id} {recorder.time}"  # a resumed session starts alike
+            workflow.has_ids = True
+        if (session := record.get("sessionId")) and session not in workflow.sessions:
+            workflow.sessions.append(as_text(session))
+        if record.get("cwd") != self.folder:
+            self.folder = record.get("cwd")
+            recorder.worktree.enter(as_text(self.folder))
+        self.team = self.team or record.get("teamName") or ""
+
+    def message(self, record: dict[str, Any], node: int) -> int:
+        """Record a message, and return the node that later lines follow."""
+        content, aside = record["message"].get("content") or [], record.get("isSidechain")
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        self.has_main_thread |= not aside
+        if record["type"] == "assistant":
+            if self.queue.taken and not aside:
+                self.queue.deliver()
+            self.locate(record)
+            start = len(self.recorder.workflow.steps)
+            self.assistant(record["message"], blocks, is_heard=not (aside or record.get("isApiErrorMessage")))
+            if len(self.recorder.workflow.steps) == start + 2:  # a slash command has turned out to be a step
+                return self.branches.grow(node, start)
+        elif not self.results(blocks, record.get("toolUseResult")):
+            return self.user(record, _texts(blocks), node)
+        return node
+
+    def assistant(self, message: dict[str, Any], blocks: list[dict[str, Any]], is_heard: bool) -> None:
+        for block in blocks if message.get("model") != "<synthetic>" else ():
+            if block.get("type") == "tool_use":
+                arguments = block.get("input")
+                arguments = arguments if isinstance(arguments, dict) else {}
+                self.calls.call(as_text(block.get("id")), as_text(block.get("name")), arguments)
+            elif block.get("type") == "text" and is_heard:
+                self.recorder.say(as_text(block.get("text")))
+
+    def results(self, blocks: list[dict[str, Any]], details: Any) -> bool:
+        """Settle the calls whose results these are. Returns whether there were any."""
+        results = [block for block in blocks if block.get("type") == "tool_result"]
+        for block in results:
+            failed, output = bool(block.get("is_error")), block.get("content")
+            message = as_text(output) if failed else ""
+            written = self.calls.settle(as_text(block.get("tool_use_id")), failed, message, output)
+            if not (written and isinstance(details, dict)):
+                continue
+            if details.get("type") == "create":
+                self.recorder.worktree.created(as_text(details.get("filePath")))
+            if hunks := details.get("structuredPatch"):
+                patch = "\n".join(line for hunk in hunks for line in hunk["lines"])
+                written.characters = size_of(read_patch(patch).added())  # it overwrote a file that it partly kept
+        return bool(results)
+
+    def user(self, record: dict[str, Any], texts: list[str], node: int) -> int:
+        recorder, branches = self.recorder, self.branches
+        is_same_session = recorder.workflow.sessions == [record.get("sessionId")]
+        if _is_from_person(record):
+            self.queue.deliver(written="\n".join(texts))
+        self.locate(record)
+        if not _is_from_person(record):
+            return node
+        start = len(recorder.workflow.steps)
+        if record.get("parentUuid", "") is None and branches.is_chained and is_same_session:
+            node = 0  # the very first prompt was rewound
+        if hear(recorder, texts):
             self.calls.abandon()
+        if len(recorder.workflow.steps) == start:
+            return node
+        if node != branches.latest:
+            recorder.forget()
+        return branches.grow(node, start)
+
+    def attachment(self, record: dict[str, Any]) -> None:
+        queued = record.get("attachment") or {}
+        if queued.get("type") != "queued_command":
+            return
+        texts = _texts(queued.get("prompt") or "")
+        is_new = self.queue.announce("\n".join(texts))
+        mode = queued.get("commandMode", "prompt")
+        if is_new and _is_from_person(record) and _is_from_person(queued) and mode in ("prompt", "bash"):
+            self.locate(record)
+            hear(self.recorder, texts if mode == "prompt" else [f"<bash-input>{as_text(texts)}"])
+
+    def progress(self, record: dict[str, Any]) -> None:
+        with suppress(AttributeError, KeyError, TypeError):  # most report on hooks, and wrap no message
+            wrapped = record["data"]["message"]
+            blocks = wrapped["message"]["content"]
+            if wrapped["type"] == "assistant":
+                self.assistant(wrapped["message"], blocks, is_heard=False)
+            else:
+                self.results(blocks, wrapped.get("toolUseResult"))
 
 # %% ../../nbs/offloading/07_claude.ipynb #read_claude_code
 def read_claude_code(lines: Iterable[str], excerpts: Excerpts) -> Iterator[Workflow]:
     """The session in a Claude Code transcript."""
     session = _Session(excerpts)
-    feed(lines, session.recorder, session.handle)
-    workflow = session.recorder.finish()
+    recorder = session.recorder
+    feed(lines, session.calls, session.handle)
+    session.queue.deliver()
+    recorder.rewind(session.branches.abandoned(recorder.workflow.steps))
+    workflow = recorder.finish()
+    team = f"team {session.team}"
     if not session.has_main_thread:
-        workflow.parent, workflow.session = workflow.session or "unknown", ""
+        workflow.parent = workflow.sessions[-1] if workflow.sessions else "unknown"
+        workflow.sessions = []
+    elif session.team and all(step.ai for step in workflow.steps):
+        workflow.parent = team
+    elif session.team:
+        workflow.sessions.insert(0, team)
     yield workflow

@@ -11,6 +11,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from .redaction import secret_file
+
 # %% ../../nbs/offloading/02_code.ipynb #code_lines
 def code_lines(text: str) -> list[str]:
     """The lines that are not blank, without their indentation."""
@@ -50,9 +52,10 @@ _ADDED, _REMOVED = re.compile(r"\n\+(?!\+\+ )(.*)"), re.compile(r"\n-(?!-- )(.*)
 
 # %% ../../nbs/offloading/02_code.ipynb #read_patch
 def read_patch(patch: str) -> Change:
-    """A patch as one change. Its path is the first file's."""
+    """A patch as one change. Its path is the first file's, unless another holds secrets."""
     old, new = (list(filter(None, map(str.strip, sign.findall("\n" + patch)))) for sign in (_REMOVED, _ADDED))
-    return Change(found[1].strip() if (found := _FILE.search(patch, 0, 2000)) else "", old, new)
+    paths = [path.strip() for path in _FILE.findall(patch)] or [""]
+    return Change(next(filter(secret_file, paths[1:]), paths[0]), old, new)
 
 # %% ../../nbs/offloading/02_code.ipynb #fence-re-compile-r
 FENCE = re.compile(r"[ \t]*(`{3,}|~{3,})([^`]*)$")

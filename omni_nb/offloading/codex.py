@@ -13,7 +13,7 @@ from typing import Any
 from .agents import REFUSAL, Calls, as_text, hear
 from .recorder import Excerpts, Recorder
 from .streams import feed, parse_json, time_of
-from .workflow import Workflow
+from .workflow import Step, Workflow
 
 # %% ../../nbs/offloading/08_codex.ipynb #bookkeeping-reasoning-turn-context
 _BOOKKEEPING = {
@@ -50,17 +50,15 @@ class _Rollout:
     def __init__(self, excerpts: Excerpts) -> None:
         self.recorder = Recorder(Workflow("codex"), excerpts)
         self.calls = Calls(self.recorder)
+        self.last_message: tuple[Any, ...] = ()
+        self.repeated = 0  # in a fork, the messages so far
 
     def handle(self, record: dict[str, Any]) -> bool:
         kind, recorder = record.get("type"), self.recorder
         if kind == "event_msg":
             event = record["payload"].get("type")
-            if event in ("turn_aborted", "undo_completed") and self.is_new(record, event):
-                if event == "turn_aborted":
-                    recorder.interrupt()
-                    self.calls.abandon()
-                elif record["payload"].get("success"):
-                    recorder.undo()
+            if event in ("turn_aborted", "undo_completed", "thread_rolled_back") and self.is_new(record, event):
+                self.event(record["payload"])
             return True
         if kind == "session_meta":
             self.introduce(record["payload"])
@@ -70,28 +68,63 @@ class _Rollout:
         recorder.time = time_of(record.get("timestamp"))
         return self.item(record, record["payload"] if kind == "response_item" else record)
 
+    def event(self, event: dict[str, Any]) -> None:
+        recorder = self.recorder
+        if event["type"] == "turn_aborted":
+            recorder.interrupt()
+            self.calls.abandon()
+        elif event["type"] == "thread_rolled_back":
+            recorder.rewind(self.last_turns(event["num_turns"]))
+        elif event.get("success"):
+            recorder.undo()
+
+    def last_turns(self, count: int) -> Iterator[Step]:
+        for step in reversed(self.recorder.workflow.steps):
+            if count <= 0:
+                return
+            if not step.rewound:
+                count -= step.is_prompt
+                yield step
+
     def is_new(self, record: dict[str, Any], content: Any) -> bool:
-        return not record.get("timestamp") or self.recorder.seen.is_new((record["timestamp"], content))
+        return not record.get("timestamp") or self.recorder.seen.is_new((record["timestamp"], content, self.repeated))
 
     def introduce(self, meta: dict[str, Any]) -> None:
         workflow, source = self.recorder.workflow, meta.get("source")
-        if not workflow.session:
-            workflow.session = workflow.identity = as_text(meta.get("id") or meta.get("session_id"))
+        session = as_text(meta.get("id") or meta.get("session_id"))
+        if workflow.sessions == [session]:
+            self.last_message, self.repeated = (), 0
+        elif workflow.sessions:  # an ancestor's, in the history that a fork repeats
+            workflow.forked_from = as_text(meta.get("forked_from_id")) or session
+        else:
+            workflow.identity = session
+            workflow.sessions.append(session)
+            workflow.forked_from = as_text(meta.get("forked_from_id"))
+            self.recorder.worktree.enter(as_text(meta.get("cwd")))
             if isinstance(source, dict) and "subagent" in source:
                 spawn = source["subagent"].get("thread_spawn", {}) if isinstance(source["subagent"], dict) else {}
-                workflow.parent = as_text(meta.get("parent_thread_id") or spawn.get("parent_thread_id")) or "unknown"
+                parent = meta.get("parent_thread_id") or spawn.get("parent_thread_id") or workflow.forked_from
+                workflow.parent = as_text(parent) or "unknown"
+
+    def message(self, record: dict[str, Any], item: dict[str, Any]) -> None:
+        recorder, role = self.recorder, item.get("role")
+        blocks = item.get("content") or []
+        texts = [blocks] if isinstance(blocks, str) else [as_text(block) for block in blocks]
+        message = (role, *texts)
+        if recorder.workflow.forked_from and message != self.last_message:
+            self.repeated += 1
+        self.last_message = message
+        if recorder.workflow.parent or not self.is_new(record, message):
+            return
+        if role == "assistant":
+            recorder.say("\n".join(texts))
+        elif role == "user" and hear(recorder, texts if any(texts) else ["[attachment]"] * bool(texts)):
+            self.calls.abandon()
 
     def item(self, record: dict[str, Any], item: dict[str, Any]) -> bool:
-        kind, recorder = item["type"], self.recorder
+        kind = item["type"]
         if kind == "message":
-            blocks = item.get("content") or []
-            texts = [blocks] if isinstance(blocks, str) else [as_text(block) for block in blocks]
-            if recorder.workflow.parent or not self.is_new(record, (item.get("role"), *texts)):
-                return True
-            if item.get("role") == "assistant":
-                recorder.say("\n".join(texts))
-            elif item.get("role") == "user" and hear(recorder, texts if any(texts) else ["[attachment]"] * bool(texts)):
-                self.calls.abandon()
+            self.message(record, item)
         elif kind.endswith("_call"):
             identifier = as_text(item.get("call_id") or item.get("id"))
             if identifier or self.is_new(record, str(item)):
@@ -99,7 +132,7 @@ class _Rollout:
             if kind not in ("function_call", "custom_tool_call", "local_shell_call"):  # no output follows
                 self.calls.settle(identifier, False)
         elif kind.endswith("_output"):
-            self.calls.settle(as_text(item.get("call_id")), *_outcome(item.get("output")))
+            self.calls.settle(as_text(item.get("call_id")), *_outcome(item.get("output")), item.get("output"))
         else:
             return kind in _BOOKKEEPING
         return True
@@ -108,5 +141,5 @@ class _Rollout:
 def read_codex(lines: Iterable[str], excerpts: Excerpts) -> Iterator[Workflow]:
     """The session in a Codex rollout."""
     rollout = _Rollout(excerpts)
-    feed(lines, rollout.recorder, rollout.handle)
+    feed(lines, rollout.calls, rollout.handle)
     yield rollout.recorder.finish()

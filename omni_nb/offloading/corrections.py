@@ -14,9 +14,35 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, unknown
-from ..core.sheets import Sheet, name_of
+from ..core.names import name_of
+from ..core.sheets import Sheet
 from .steplists import amounts, step_rows
 from .workflow import Action, Step, Workflow
+
+# %% ../../nbs/offloading/19_corrections.ipynb #step_for
+class _Steps:
+    """The steps of one workflow, by number and by place."""
+
+    def __init__(self, workflow: Workflow) -> None:
+        self.workflow = workflow
+        self.rewound = {step.place for step in workflow.rewound}
+        self.numbers: dict[float, list[int]] = {}
+        for number, step in enumerate(workflow.steps, 1):
+            self.numbers.setdefault(step.place, []).append(number)
+
+    def find(self, number: float, place: float, row: dict[str, Any], where: str) -> int | None:
+        """The number that a row's step has now; None if the row is about no step, and harmless."""
+        steps, source = self.workflow.steps, self.workflow.source
+        if number % 1 or not 1 <= number <= max(len(steps), self.workflow.last_place if place > 0 else 0):
+            raise InputError(f"{where}: {source} has steps 1 to {len(steps)}, and no step {number:g}.")
+        there = self.numbers.get(place, [])
+        if not place > 0 or number in there:
+            return int(number)
+        if alike := [each for each in there if row["actor"] in (None, "ai" if steps[each - 1].ai else "human")]:
+            return alike[0]
+        if place in self.rewound or (row["estimated"] and place <= self.workflow.last_place):
+            return None
+        raise InputError(f"{where}: {source} has changed since this table was made. Score it afresh.")
 
 # %% ../../nbs/offloading/19_corrections.ipynb #corrections
 @dataclass
@@ -27,7 +53,10 @@ class Corrections:
     _labels: list[tuple[Step, str | None, str | None]] = field(default_factory=list)
 
     def count(self, workflows: Sequence[Workflow]) -> None:
-        sheet, by_source = self.sheet, {name_of(workflow.source): workflow for workflow in workflows}
+        sheet = self.sheet
+        by_source = {name_of(workflow.source): _Steps(workflow) for workflow in workflows}
+        by_name = {name_of(name): steps for steps in by_source.values() for name in steps.workflow.other_names}
+        by_name |= by_source
         sources, numbers = sheet.names("source"), sheet.required_numbers("step")
         if not any(map(sheet.has, ("counterfactual_steps", "actor", "process", "use"))):
             sheet.find("counterfactual_steps")
@@ -40,23 +69,21 @@ class Corrections:
             rows.index, sources, numbers, places, rows.to_dict("records"), strict=True
         ):
             where = f"{sheet.where}, row {at}"
-            if source not in by_source:
+            if source not in by_name:
                 raise unknown("source", source, by_source, where)
-            steps = by_source[source].steps
             if np.isnan(number):
                 if row["actor"] is None:
                     raise InputError(f"{where}: give the step's number or, for a new step, its actor.")
                 step = Step(False, 0, row["text"] or "", added=True)
                 added.setdefault((source, latest.get(source, 0)), []).append(step)
-            elif number % 1 or not 1 <= number <= len(steps):
-                raise InputError(f"{where}: {source} has steps 1 to {len(steps)}, and no step {number:g}.")
+            elif found := by_name[source].find(number, place, row, where):
+                step = by_name[source].workflow.steps[found - 1]
+                latest[source] = found
             else:
-                step, latest[source] = steps[int(number) - 1], int(number)
-                if place > 0 and place != step.place:
-                    raise InputError(f"{where}: {source} has changed since this table was made. Score it afresh.")
+                continue
             self._correct(step, row, where)
         for (source, after), new in sorted(added.items(), reverse=True):
-            by_source[source].steps[after:after] = new
+            by_name[source].workflow.steps[after:after] = new
 
     def _correct(self, step: Step, row: dict[str, Any], where: str) -> None:
         step.ai = row["actor"] == "ai" if row["actor"] else step.ai

@@ -52,6 +52,7 @@ def read_cups(sheet: Sheet, excerpts: Excerpts) -> Iterator[Workflow]:
     """A workflow for each participant."""
     for person, events in cups_events(sheet).groupby("participant", sort=False):
         workflow = Workflow("cups", unit="row", part=person, about={"participant": person})
+        workflow.has_own_code = sheet.has("document_chars")
         if task := "+".join(events["task"].dropna().unique()):
             workflow.about["task"] = task
         for event in events.itertuples():

@@ -31,10 +31,12 @@ def _short(name: str) -> str:
 
 # %% ../../nbs/offloading/23_figures.ipynb #scores_figure
 def scores_figure(table: pd.DataFrame) -> Chart:
-    """Each source's score and range; of many, the 30 with the most steps."""
+    """Each source's range, and its score if it has one; of many, the 30 with the most steps."""
     shown = table.nlargest(30, "observed_steps").sort_values("score", ascending=False)
     ends = f"Scores run from {table['score'].min():.2f} to {table['score'].max():.2f}"
     finding = f"The score is {table['score'].iloc[0]:.2f}" if len(table) == 1 else ends
+    if table["score"].isna().all():
+        finding = "There is a range, and no single score"
     with chart(finding + " (the 30 longest are shown)" * (len(table) > 30), 1.3 + 0.23 * len(shown)) as (figure, axes):
         draw_intervals(axes, shown.set_index(shown["source"].map(_short)), "score", f"{SCORE_LABEL}, with its range")
         axes.set_xlim(min(0, shown["low"].min()) - 0.02, 1.02)
@@ -97,7 +99,8 @@ def timelines_html(workflows: Sequence[Workflow], offline: Offline, length: int)
 
 # %% ../../nbs/offloading/23_figures.ipynb #breakdown_figure
 def breakdown_figure(breakdown: pd.DataFrame) -> Chart:
-    """The pooled steps saved, by each label."""
+    """The pooled steps saved, by each label, in the sources that have a score."""
+    breakdown = breakdown.dropna(subset="part_of_score")
     saved = breakdown.groupby(["by", "label"], sort=False)["steps_saved"].sum()
     total = saved["process"].sum()
     shares = 100 * saved / total if total > 0 else saved * 0
@@ -113,7 +116,7 @@ def breakdown_figure(breakdown: pd.DataFrame) -> Chart:
 # %% ../../nbs/offloading/23_figures.ipynb #sensitivity_figure
 def sensitivity_figure(sensitivity: pd.DataFrame) -> Chart:
     """A faint line for each of up to 60 sources, and their median."""
-    scores = sensitivity.pivot(index=["assumption", "value"], columns="source", values="score")
+    scores = sensitivity.dropna().pivot(index=["assumption", "value"], columns="source", values="score")
     median, which = scores.median(axis=1), "median score" if scores.shape[1] > 1 else "score"
     finding = (
         f"The {which} of {median['step_size', 1]:.2f} becomes {median['step_size', 2]:.2f} with steps twice as large, "
@@ -132,7 +135,11 @@ def sensitivity_figure(sensitivity: pd.DataFrame) -> Chart:
 # %% ../../nbs/offloading/23_figures.ipynb #trend_figure
 def trend_figure(table: pd.DataFrame) -> Chart:
     """Scores by the time at which each source began, with a moving median. It needs two such times."""
-    dated = table.assign(started=pd.to_datetime(table["started"])).dropna(subset="started").sort_values("started")
+    dated = (
+        table.assign(started=pd.to_datetime(table["started"]))
+        .dropna(subset=["started", "score"])
+        .sort_values("started")
+    )
     earlier, later = (half["score"].median() for half in (dated.iloc[: len(dated) // 2], dated.iloc[len(dated) // 2 :]))
     finding = (
         f"The median score is {earlier:.2f} in the earlier half of {len(dated):,} sources, and {later:.2f} in the later"

@@ -7,13 +7,13 @@ __all__ = ['fieller', 'contrast', 'mixed_contrast', 'power_of', 'people_needed']
 
 # %% ../../nbs/offloading/26_inference.ipynb #import-math-import-warnings
 import math
-import warnings
 from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import optimize, sparse, stats
+from scipy.sparse.linalg import splu
 from statsmodels.stats.meta_analysis import effectsize_smd
 from statsmodels.stats.weightstats import DescrStatsW, ttest_ind
 
@@ -74,36 +74,58 @@ def contrast(a: np.ndarray, b: np.ndarray, paired: bool, seed: int, resamples: i
         "effect_high": size + reach,
     } | found
 
+# %% ../../nbs/offloading/26_inference.ipynb #restricted
+class _Restricted:
+    """The restricted likelihood of `value ~ treated`, as a function of the intercepts' relative spreads."""
+
+    def __init__(self, treated: np.ndarray, values: np.ndarray, members: list[np.ndarray]) -> None:
+        rows = np.arange(len(values))
+        blocks = [sparse.csc_array((np.ones(len(rows)), (rows, each))) for each in members]
+        z = sparse.hstack(blocks, format="csc")
+        columns = np.column_stack([np.ones(len(rows)), treated, values])
+        self.sizes = [block.shape[1] for block in blocks]
+        self.gram = (z.T @ z).tocsc()
+        self.gram.sort_indices()
+        self.places = self.gram.tocoo().coords
+        self.by_member = z.T @ columns
+        self.products = columns.T @ columns
+        self.df = len(rows) - 2
+
+    def fit(self, spreads: np.ndarray) -> tuple[float, float, float]:
+        """The deviance, the effect, and the effect's variance."""
+        scale = np.repeat(np.minimum(np.abs(spreads), 1e4), self.sizes)
+        row, column = self.places
+        a = self.gram.copy()
+        a.data = a.data * scale[row] * scale[column] + (row == column)
+        factors = splu(a, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        scaled = scale[:, None] * self.by_member
+        weighted = self.products - scaled.T @ factors.solve(scaled)
+        inverse = np.linalg.inv(weighted[:2, :2])
+        effects = inverse @ weighted[:2, 2]
+        residual = max(weighted[2, 2] - effects @ weighted[:2, 2], 1e-12)
+        deviance = np.log(factors.U.diagonal()).sum() - np.linalg.slogdet(inverse)[1] + self.df * math.log(residual)
+        return deviance, effects[1], inverse[1, 1] * residual / self.df
+
 # %% ../../nbs/offloading/26_inference.ipynb #mixed_contrast
 def mixed_contrast(rows: pd.DataFrame, random: Sequence[str]) -> Estimate | None:
     """The effect of `treated` on `value`, with an intercept for each `random` column; None on failure."""
-    from statsmodels.regression.mixed_linear_model import MixedLM  # slow to import
-
     scale = rows["value"].std()
-    data = rows.assign(value=rows["value"] / scale, treated=rows["treated"].astype(float), everyone=0)
-    crossed = {"groups": "everyone", "re_formula": "0", "vc_formula": {name: f"0 + C({name})" for name in random}}
-    model = MixedLM.from_formula("value ~ treated", data, **(crossed if len(random) > 1 else {"groups": random[0]}))
-    with warnings.catch_warnings(action="ignore"):  # a variance of zero is a result
-        try:
-            fit = model.fit(method="powell", maxiter=200)  # the default, by gradients, fails at such a variance
-        except (np.linalg.LinAlgError, ValueError):
-            return None
-    variances = fit.vcomp if len(random) > 1 else [fit.cov_re.iloc[0, 0]]
-    # The error comes from the fitted variances alone: statsmodels' own is unreliable when one of them is near 0.
-    design, covariance = model.exog, fit.scale * np.eye(len(data))
-    for name, variance in zip(sorted(random), variances, strict=True):
-        members = pd.factorize(data[name])[0]
-        covariance += variance * (members[:, None] == members)
-    weighted = np.linalg.solve(covariance, design)
-    inverse = np.linalg.inv(design.T @ weighted)
-    effect = (inverse @ weighted.T @ data["value"].to_numpy())[1]
+    values = ((rows["value"] - rows["value"].mean()) / scale).to_numpy()
+    model = _Restricted(rows["treated"].to_numpy(float), values, [pd.factorize(rows[name])[0] for name in random])
+    start = np.ones(len(random))
+    options = {"initial_simplex": [start, *(start - 0.7 * np.eye(len(random)))], "xatol": 1e-3, "fatol": 1e-5}
+    try:
+        best = optimize.minimize(lambda spreads: model.fit(spreads)[0], start, method="Nelder-Mead", options=options)
+        _, effect, variance = model.fit(best.x)
+    except np.linalg.LinAlgError:
+        return None
     nested = [
-        name for name in random if name != "participant_by_group" and data.groupby(name)["treated"].nunique().max() == 1
+        name for name in random if name != "participant_by_group" and rows.groupby(name)["treated"].nunique().max() == 1
     ]
     df = min(
-        data[name].nunique() - (2 if name in nested or name not in random else 1) for name in {"participant", *nested}
+        rows[name].nunique() - (2 if name in nested or name not in random else 1) for name in {"participant", *nested}
     )
-    return Estimate(effect * scale, math.sqrt(inverse[1, 1]) * scale, df) if df > 0 and np.isfinite(effect) else None
+    return Estimate(effect * scale, math.sqrt(variance) * scale, df) if df > 0 and variance > 0 else None
 
 # %% ../../nbs/offloading/26_inference.ipynb #power_of
 def power_of(size: float, first: float, second: float | None = None) -> float:

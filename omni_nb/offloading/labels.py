@@ -8,7 +8,7 @@ __all__ = ['topic_of', 'process_of', 'reaction_of', 'use_of']
 # %% ../../nbs/offloading/03_labels.ipynb #import-re-from-omni
 import re
 
-from .workflow import Step
+from .workflow import UNLABELLED, Step
 
 # %% ../../nbs/offloading/03_labels.ipynb #fault-r-error-exception
 _FAULT = r"error|exception|traceback|bug|fail|broke|crash|wrong|incorrect|n['’]?t work|not work"
@@ -50,13 +50,16 @@ def reaction_of(prompt: str) -> str:
 
 # %% ../../nbs/offloading/03_labels.ipynb #use_of
 def use_of(step: Step, reaction: str, interrupted: bool, echoed: float) -> str:
-    """Reuse, apply, pushback or reject. `reaction` is empty if no prompt followed."""
+    """Reuse, apply, pushback, reject or unlabelled. `reaction` is empty if no prompt followed."""
     fates = {action.fate for action in step.actions}
+    code_fates = {action.fate for action in step.actions if action.kind in ("edit", "snippet")}
     acted = any(action.kind in ("edit", "command") and action.fate == "kept" for action in step.actions)
-    if fates == {"undone"}:
+    if "undone" in code_fates and "kept" not in code_fates:
         return "reject"
     if reaction == "pushback" or ((interrupted or "refused" in fates) and reaction):
         return "pushback"
     if echoed >= 0.5 or (acted and "refused" not in fates):
         return "reuse"
-    return "apply" if echoed or (fates and reaction == "assent") else "reject"
+    if echoed or (fates and reaction == "assent"):
+        return "apply"
+    return "reject" if "refused" in fates else UNLABELLED

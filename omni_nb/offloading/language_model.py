@@ -6,18 +6,21 @@
 __all__ = ['PROMPT_VERSION', 'INSTRUCTIONS', 'EXCERPT', 'describe', 'ModelCounts']
 
 # %% ../../nbs/offloading/18_language_model.ipynb #import-sys-from-collections
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import mean
 
 from tqdm import tqdm
 
 from ..core.errors import InputError, RunError
-from .redaction import excerpt
-from .replies import Client, LanguageModel, Reply, Request
+from .client import Client, Failure
+from .redaction import excerpt, redact
+from .replies import LanguageModel, Reply, Request
 from .workflow import Action, Count, Step, Workflow
 
 # %% ../../nbs/offloading/18_language_model.ipynb #prompt-version-1-instructions
@@ -48,22 +51,55 @@ def _action_line(action: Action, length: int) -> str:
     return f"- {action.kind}{size}{fate}: {excerpt(action.text, length)}"
 
 # %% ../../nbs/offloading/18_language_model.ipynb #describe
-def describe(workflow: Workflow, index: int) -> str:
-    """What the model is told about one AI step. Every text in it is redacted."""
+def describe(workflow: Workflow, index: int, shortening: int = 1) -> str:
+    """What the model is told about one AI step, perhaps several times as briefly. Every text in it is redacted."""
+    length, most = EXCERPT // shortening, 60 // shortening
 
     def listed(steps: list[Step]) -> list[str]:
-        return [f"- {'With AI' if each.ai else 'Person'}: {excerpt(each.text, EXCERPT // 2)}" for each in steps] or [
-            "(none)"
-        ]
+        lines = [f"- {'With AI' if each.ai else 'Person'}: {excerpt(each.text, length // 2)}" for each in steps]
+        return lines or ["(none)"]
 
     step = workflow.steps[index]
+    earlier = workflow.steps[max(index - max(3 // shortening, 1), 0) : index]
+    later = workflow.steps[index + 1 : index + 1 + 5 // shortening]
     actions = [action for action in step.actions if action.kind not in ("plan", "unknown")]
-    lines = ["Earlier steps:", *listed(workflow.steps[max(index - 3, 0) : index])]
-    lines += ["", "The step done with AI:", excerpt(step.text, EXCERPT)]
-    lines += [_action_line(action, EXCERPT if len(actions) <= 10 else 120) for action in actions[:60]]
-    if rest := Counter(action.kind for action in actions[60:] if action.fate == "kept"):
-        lines.append("- and more: " + ", ".join(f"{count} of the kind {kind}" for kind, count in rest.items()))
-    return "\n".join([*lines, "", "Later steps:", *listed(workflow.steps[index + 1 : index + 6])])
+    lines = ["Earlier steps:", *listed(earlier), "", "The step done with AI:", excerpt(step.text, length)]
+    lines += [_action_line(action, length if len(actions) <= 10 else min(length, 120)) for action in actions[:most]]
+    rest = [action for action in actions[most:] if action.fate == "kept"]
+    if kinds := Counter(action.kind for action in rest):
+        lines.append("- and more: " + ", ".join(f"{count} of the kind {kind}" for kind, count in kinds.items()))
+    return "\n".join([*lines, "", "Later steps:", *listed(later)])
+
+# %% ../../nbs/offloading/18_language_model.ipynb #watch
+@dataclass
+class _Watch:
+    """Stops a run that is getting nowhere."""
+
+    model: LanguageModel
+    has_worked: bool
+    refused: set[str] = field(default_factory=set)  # messages, since the last reply
+    failing: int = 0
+
+    def see(self, request: Request, outcome: Reply | Failure) -> None:
+        if isinstance(outcome, Reply):
+            self.has_worked = True
+            self.refused.clear()
+            self.failing = 0
+            return
+        if outcome.lies_with == "request":
+            self.refused.add(request.user)
+        if outcome.lies_with != "step" or not self.has_worked:
+            self.failing += 1
+        if len(self.refused) > 1:
+            raise RunError(f"{self.model.host} refused two steps in a row ({outcome}). Mend that, and rerun to go on.")
+        if self.failing >= 8 * self.model.samples:
+            raise RunError(f"Eight steps in a row got no reply from {self.model.host} ({outcome}). Rerun to go on.")
+
+# %% ../../nbs/offloading/18_language_model.ipynb #reason
+def _reason(failure: Failure, request: Request) -> str:
+    private = set(re.findall(r"\w+", request.user)) - set(re.findall(r"\w+", INSTRUCTIONS))
+    message = re.sub(r"\w+", lambda word: "…" if word[0] in private else word[0], failure.message)
+    return str(failure._replace(message=message))
 
 # %% ../../nbs/offloading/18_language_model.ipynb #modelcounts
 @dataclass
@@ -76,14 +112,16 @@ class ModelCounts:
 
     @property
     def name(self) -> str:
-        return f"model {self.model.name}, prompt v{PROMPT_VERSION}"
+        return f"model {redact(self.model.name)}, prompt v{PROMPT_VERSION}"  # a local model's name may be its path
 
     def questions(self, workflows: Sequence[Workflow]) -> Iterator[tuple[str, int | None, Step, list[Request]]]:
         for workflow in workflows:
             for index, (number, step) in enumerate(workflow.numbered()):
                 if step.ai and step.count is None and step.corrected is None:
                     text = describe(workflow, index)
-                    requests = [Request(self.model, INSTRUCTIONS, text, n) for n in range(self.model.samples)]
+                    shortened = partial(describe, workflow, index)
+                    samples = range(self.model.samples)
+                    requests = [Request(self.model, INSTRUCTIONS, text, sample, shortened) for sample in samples]
                     yield workflow.source, number, step, requests
 
     def preview(self, requests: Sequence[Request]) -> str:
@@ -96,26 +134,24 @@ class ModelCounts:
             f"{len(requests) - len(new):,} replies are already known."
         )
 
-    def _replies(self, requests: Sequence[Request]) -> dict[Request, Reply | str | None]:
-        replies: dict[Request, Reply | str | None] = {request: request.cached() for request in requests}
+    def _replies(self, requests: Sequence[Request]) -> dict[Request, Reply | Failure | None]:
+        replies: dict[Request, Reply | Failure | None] = {request: request.cached() for request in requests}
         if not (new := [request for request, reply in replies.items() if reply is None]):
             return replies
         try:
             new[0].path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot keep replies in {new[0].path.parent}: {error.strerror}.") from None
-        has_worked = len(new) < len(replies)
-        client, pool, failing = Client(self.model), ThreadPoolExecutor(self.model.concurrency), 0
+        watch = _Watch(self.model, has_worked=len(new) < len(replies))
+        client = Client(self.model)
+        pool = ThreadPoolExecutor(self.model.concurrency)
         try:
             answers = tqdm(pool.map(client.ask, new), "Asking", len(new), disable=not self.progress, ncols=80)
             for request, reply in zip(new, answers, strict=True):
-                replies[request], has_worked = reply, has_worked or isinstance(reply, Reply)
-                # Once the model has worked, only an outage stops the run: some steps may be beyond it for good.
-                is_stuck = isinstance(reply, str) and not (has_worked and reply.startswith(("No reply", "HTTP 400")))
-                failing = failing + 1 if is_stuck else 0
-                if failing >= 8 * self.model.samples:
-                    raise RunError(f"Eight steps in a row got no reply from {self.model.host}: {reply} Rerun to go on.")
+                replies[request] = reply
+                watch.see(request, reply)
         finally:
+            client.stopped.set()
             pool.shutdown(cancel_futures=True)  # calls under way finish, and are stored
             client.openai.close()
         return replies
@@ -128,8 +164,8 @@ class ModelCounts:
         replies = self._replies(requests)
         for source, number, step, samples in questions:
             valid = [reply for request in samples if isinstance(reply := replies[request], Reply)]
-            if reasons := [reply for request in samples if isinstance(reply := replies[request], str)]:
-                self.failures.append((source, number, len(reasons), reasons[0]))
+            if failed := [reply for request in samples if isinstance(reply := replies[request], Failure)]:
+                self.failures.append((source, number, len(failed), _reason(failed[0], samples[0])))
             if valid:
                 lengths = [len(reply.steps) for reply in valid]
                 typical = sorted(valid, key=lambda reply: len(reply.steps))[(len(valid) - 1) // 2]
@@ -137,4 +173,4 @@ class ModelCounts:
                 step.process = Counter(reply.process for reply in valid).most_common(1)[0][0]
                 step.use = Counter(reply.use for reply in valid).most_common(1)[0][0]
         if questions and not any(isinstance(reply, Reply) for reply in replies.values()):
-            raise RunError(f"{self.model.name} at {self.model.host} gave no usable reply: {self.failures[0][3]}")
+            raise RunError(f"{self.model.name} at {self.model.host} gave no usable reply: {replies[requests[0]]}")

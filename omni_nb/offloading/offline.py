@@ -15,9 +15,8 @@ from ..core.errors import InputError
 from .workflow import Action, Count, Step, Workflow
 
 # %% ../../nbs/offloading/16_offline.ipynb #version-1-raise-it
-VERSION = 1  # raise it whenever the same transcript would get another count
+VERSION = 2  # raise it whenever the same transcript would get another count
 STEP_SIZE, FINE, COARSE = 28, 12, 62  # characters
-_UNKNOWN_RANGE = (0, 4)
 
 # %% ../../nbs/offloading/16_offline.ipynb #saved_by
 def saved_by(action: Action, step_size: float) -> float:
@@ -52,8 +51,8 @@ class Offline:
                 unused = action.kind == "snippet" and step.use not in ("reuse", "apply")
                 fewest = 0 if unused else saved_by(action, size * COARSE / STEP_SIZE)
                 most = saved_by(action, size * FINE / STEP_SIZE)
-            elif saved and action.kind == "unknown":
-                fewest, most = _UNKNOWN_RANGE
+            if action.doubted:
+                fewest = 0
             steps, low, high = steps + saved, low + fewest, high + most
         return Count(round(steps, 2), round(low, 2), round(high, 2), self.name)
 

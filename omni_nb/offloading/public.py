@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..core.downloads import Variant, obtain
 from .recorder import Excerpts, Recorder
-from .workflow import Workflow
+from .workflow import UNLABELLED, Workflow
 
 # %% ../../nbs/offloading/31_public.ipynb #raw-https-raw-githubusercontent
 _RAW = "https://raw.githubusercontent.com"
@@ -138,7 +138,7 @@ def label_chats(messages: pd.DataFrame) -> pd.DataFrame:
         for place, events in enumerate(chat["copy_events"]):
             step = steps.get(place)
             has_code = step is not None and any(action.kind == "snippet" for action in step.actions)
-            rows.append((programmer, bool(ast.literal_eval(events)), has_code, step.use if step else "reject"))
+            rows.append((programmer, bool(ast.literal_eval(events)), has_code, step.use if step else UNLABELLED))
     return pd.DataFrame(rows, columns=["programmer", "copied", "has_code", "use"])
 
 # %% ../../nbs/offloading/31_public.ipynb #agreement

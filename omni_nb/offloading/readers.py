@@ -6,15 +6,20 @@
 __all__ = ['Reader', 'UNRECOGNISED', 'reader_for', 'read_file']
 
 # %% ../../nbs/offloading/15_readers.ipynb #import-math-import-re
+import gc
+import io
 import math
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+import pyarrow
 
 from ..core.errors import InputError
-from ..core.files import check_zip, decoded, open_bytes, start_of
+from ..core.files import check_size, check_zip, decoded, open_bytes, start_of
 from ..core.sheets import open_sheet
 from . import cups
 from .aider import CHAT_START, read_aider
@@ -31,6 +36,7 @@ from .workflow import Workflow
 Reader = Callable[[IO[str], Excerpts], Iterator[Workflow]]
 _MARKS: list[tuple[Reader, str]] = [
     (read_claude_code, r'"(?:parentUuid|leafUuid|isSidechain)"\s*:|"type"\s*:\s*"(?:user|assistant|file-history-\w+)"'),
+    (read_claude_code, r'"type"\s*:\s*"queue-operation"'),
     (read_codex, r'"type"\s*:\s*"(?:session_meta|response_item|event_msg|turn_context|input_text)"|"record_type"\s*:'),
     (read_chatgpt, r'"mapping"\s*:\s*\{\s*"[^"]*"\s*:\s*\{|"current_node"\s*:'),
     (read_labelled, r'"(?:rewrite_map|matched_workflow_indices|block_tree|node_type)"\s*:'),
@@ -48,7 +54,7 @@ def reader_for(head: str) -> Reader | None:
     is_json = head.lstrip().startswith(("{", "["))
     if not is_json and (header := _TABLE_HEADER.search(text, 0, 2000)):
         end = header.start()
-    for reader, mark in _MARKS[: 4 if is_json and '":' in head[:200] else None]:
+    for reader, mark in _MARKS[: 5 if is_json and '":' in head[:200] else None]:
         found = re.compile(mark).search(text, 0, min(end + 5000, len(text)))
         if found and found.start() < end:
             start = text.rfind("\n", 0, found.start()) + 1
@@ -89,6 +95,40 @@ def _read_zip(path: Path, excerpts: Excerpts) -> Iterator[Workflow]:
                         workflow.part = f"{Path(name).stem}/{workflow.part}"
                     yield workflow
 
+# %% ../../nbs/offloading/15_readers.ipynb #zstandard
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
+
+
+class _Unpacked(io.RawIOBase):
+    """The content of a Zstandard file, checked as it is read."""
+
+    def __init__(self, path: Path, packed: IO[bytes]) -> None:
+        self.path = path
+        self.packed_size = path.stat().st_size
+        self.stream = pyarrow.CompressedInputStream(packed, "zstd")
+        self.size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self.stream.readinto(buffer)
+        except OSError as error:
+            raise InputError(f"{self.path} is a damaged archive ({error}). Copy it again.") from None
+        self.size += count
+        check_size(self.path, self.size, self.packed_size, math.inf)
+        return count
+
+
+@contextmanager
+def _open_text(path: Path) -> Iterator[IO[str]]:
+    with open_bytes(path, streamed=True) as file:
+        if start_of(file, 4) == _ZSTANDARD:
+            yield io.TextIOWrapper(io.BufferedReader(_Unpacked(path, file), 1 << 16), "utf-8-sig", "replace")
+        else:
+            yield decoded(file)
+
 # %% ../../nbs/offloading/15_readers.ipynb #read
 def _read(path: Path, excerpts: Excerpts) -> Iterator[Workflow]:
     with open_bytes(path, streamed=True) as file:
@@ -96,21 +136,33 @@ def _read(path: Path, excerpts: Excerpts) -> Iterator[Workflow]:
         if start in (b"PK\x03\x04", b"PAR1"):
             yield from (_read_table if start == b"PAR1" else _read_zip)(path, excerpts)
             return
-        with decoded(file) as text:
-            head = text.read(1 << 13)
-            reader = reader_for(head) or reader_for(head := head + text.read(_HEAD))
-            text.seek(0)
-            if reader:
-                yield from reader(text, excerpts)
-            elif _TABLE_HEADER.search(head, 0, 2000):
-                yield from _read_table(path, excerpts)
+    with _open_text(path) as text:
+        head = text.read(1 << 13)
+        reader = reader_for(head) or reader_for(head := head + text.read(_HEAD))
+    if reader:
+        with _open_text(path) as text:
+            yield from reader(text, excerpts)
+    elif _TABLE_HEADER.search(head, 0, 2000):
+        yield from _read_table(path, excerpts)
+
+# %% ../../nbs/offloading/15_readers.ipynb #collector
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 # %% ../../nbs/offloading/15_readers.ipynb #read_file
 def read_file(path: Path, excerpts: Excerpts | None = None) -> list[Workflow]:
     """The workflows in a file. Those with no steps are kept only if they have a note that says why."""
     excerpts = excerpts or Excerpts()
     try:
-        workflows = list(_read(path, excerpts))
+        with _collector_paused():
+            workflows = list(_read(path, excerpts))
     except InputError as error:
         raise InputError(str(error) if str(path) in str(error) else f"Cannot use {path}: {error}") from None
     except (UnicodeError, RuntimeError):

@@ -8,13 +8,14 @@ __all__ = ['EXPLANATION_WORDS', 'Excerpts', 'Seen', 'Recorder']
 # %% ../../nbs/offloading/04_recorder.ipynb #import-re-from-array
 import re
 from array import array
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
 from .code import Change, code_lines, fenced, read_patch, size_of
 from .labels import process_of, reaction_of, topic_of, use_of
-from .redaction import MARGIN
-from .workflow import Action, Fate, Kind, Step, Workflow
+from .redaction import MARGIN, secret_file, secret_values
+from .workflow import Action, Fate, Kind, Step, Workflow, mark_of
+from .worktree import Edits, Worktree
 
 # %% ../../nbs/offloading/04_recorder.ipynb #excerpts
 @dataclass
@@ -61,6 +62,7 @@ class Seen:
 # %% ../../nbs/offloading/04_recorder.ipynb #explanation-words-30-not
 EXPLANATION_WORDS = 30
 _NOT_CODE = frozenset(["text", "txt", "plaintext", "output", "console", "log"])
+_COMMAND_FAILED = re.compile(r"(?m)(?:^|>)\s*(?:error: pathspec|fatal:|rm: )")
 _ELISION = re.compile(r"(?://|#|/\*|<!--)?\s*\.\.\.")
 
 # %% ../../nbs/offloading/04_recorder.ipynb #turn
@@ -80,28 +82,37 @@ class _Turn:
 # %% ../../nbs/offloading/04_recorder.ipynb #recorder
 @dataclass
 class Recorder:
-    """Builds one workflow. A reader sets `place` and `time`, and then says what happened there."""
+    """Builds one workflow. A reader sets `place`, `time` and any `record_id`, and then says what happened there."""
 
     workflow: Workflow
     excerpts: Excerpts = field(default_factory=Excerpts)
     place: int = 0
     time: str | float | None = None
+    record_id: str = ""
+    seen: Seen = field(default_factory=Seen)
+    worktree: Worktree = field(default_factory=Worktree)
     _turns: list[_Turn] = field(default_factory=list)
     _open: _Turn | None = None
     _asked: str = ""
     _slash: Step | None = None
     _has_offered: bool = False
-    seen: Seen = field(default_factory=Seen)
+    _lost: int = 0  # damaged records that wait for a turn
     _known: dict[int, _Turn | None] = field(default_factory=dict)  # lines of code, and the turn that offered each
     _written: dict[str, list[str]] = field(default_factory=dict)
+    _just_undone: list[Action] = field(default_factory=list)
+    _secrets: set[str] = field(default_factory=set)
 
-    def _step(self, ai: bool, text: str) -> Step:
-        return Step(ai, self.place, self.excerpts.keep(text), self.time)
+    def _own_step(self, text: str) -> Step:
+        mark = mark_of(self.record_id + text[:300])
+        return Step(False, self.place, self.excerpts.keep(text), self.time, mark=mark)
 
     def _turn(self) -> _Turn:
         if self._open is None:
-            self.workflow.steps += [self._slash] if self._slash else []
-            self._open, self._slash = _Turn(self._step(True, ""), topic_of(self._asked)), None
+            if self._slash:
+                self.workflow.steps.append(self._slash)
+            self._open = _Turn(Step(True, self.place, "", self.time, lost=self._lost), topic_of(self._asked))
+            self._slash = None
+            self._lost = 0
             self.workflow.steps.append(self._open.step)
             self._turns.append(self._open)
         return self._open
@@ -116,66 +127,106 @@ class Recorder:
             if len(line) >= 8 and (origin := self._known.get(hash(line))):
                 origin.echoed += 1
 
-    def work(self, text: str) -> Step:
-        """The person did something themselves, such as running a command."""
-        self.workflow.steps.append(step := self._step(False, text))
-        self._open, self._slash, self._asked = None, None, text[:300]
+    def _work(self, text: str) -> Step:
+        step = self._own_step(text)
+        self.workflow.steps.append(step)
+        self._open = self._slash = None
+        self._asked = text[:300]
+        self._just_undone = []
         return step
 
+    def own_command(self, command: str) -> None:
+        """The person ran a command themselves."""
+        self._work(f"Ran: {self._discreet(command)}")
+        self.ran(command)
+
     def prompt(self, text: str) -> None:
-        """The person wrote to the AI. Code that they paste is theirs, unless the AI showed it first."""
+        """The person wrote to the AI."""
         if self._turns and not self._turns[-1].reaction:
             self._turns[-1].reaction = reaction_of(text)
-        step, lines = self.work(text), code_lines(text)
-        self.workflow.prompts += 1
-        if "```" in text:
-            pasted = (code_lines(code) for language, code in fenced(text.split("\n")) if language is not None)
-            step.characters = size_of([line for block in pasted for line in block if hash(line) not in self._known])
+        self._work(text).is_prompt = True
+        lines = code_lines(text)
         self._note_echoes(lines)
         self._learn(lines, None)
+        if self.excerpts.length and "```" in text:
+            self._fences(text)
 
     def slash_command(self, text: str) -> None:
         """A slash command is no prompt, and is a step only if it sets the AI to work."""
-        self._open, self._slash, self._asked = None, self._step(False, text), text[:300]
+        self._open = None
+        self._slash = self._own_step(text)
+        self._asked = text[:300]
 
     def act(self, kind: Kind, text: str = "", characters: int = 0, call: bool = True) -> Action:
         """The AI did something; `call` says whether through a tool."""
-        self.workflow.tool_calls += call
-        action = Action(kind, self.place, self.excerpts.keep(text), characters)
+        if kind in ("command", "other"):
+            text = self._discreet(text)
+        action = Action(kind, self.place, self.excerpts.keep(text), characters, called=call)
         (self._open or self._turn()).step.actions.append(action)
         return action
 
     def edit(self, change: Change, call: bool = True) -> Action:
         """The AI changed a file. Lines that it had offered in a reply are counted there, and now show as used."""
         added, origins = change.added(), list[_Turn]()
+        if self.holds_secrets(change.path):
+            self.conceal([*change.old, *change.new])
         if self._has_offered:
             self._note_echoes(added)
             origins = [origin for line in added if (origin := self._known.get(hash(line)))]
             added = [line for line in added if not self._known.get(hash(line))]
         action = self.act("edit", self._described(change.path, added), size_of(added), call)
         action.change = change.fingerprint()
+        if change.path:
+            self.worktree.edited(change.path, action)
         if len(origins) > len(added):
             origins[0].applied_by += (action,)
         elif len(self._known) < 20_000:  # enough to know its own code when it quotes it
             self._learn(added, None)
         return action
 
+    def holds_secrets(self, name: str) -> bool:
+        """Whether text is being kept, and `name` mentions a file of secrets."""
+        return bool(self.excerpts.length and secret_file(name[:2000]))
+
+    def conceal(self, lines: list[str]) -> None:
+        """These lines are in a file of secrets. Their values will be taken out of all text."""
+        if len(self._secrets) < 2000:
+            self._secrets |= secret_values(lines[:200])
+
+    def _discreet(self, command: str) -> str:
+        return f"a command on {secret_file(command[:2000])}" if self.holds_secrets(command) else command
+
     def _described(self, name: str, lines: list[str]) -> str:
-        return f"{name}: " + " ⏎ ".join(lines[: self.excerpts.length // 20]) if self.excerpts.length > 500 else name
+        if self.excerpts.length <= 500 or self.holds_secrets(name):
+            return name
+        return f"{name}: " + " ⏎ ".join(lines[: self.excerpts.length // 20])
 
     def rewrite(self, path: str, content: str) -> Change:
         """The change made by writing a whole file, which is measured against our last record of it."""
-        return Change(path, self._written.get(path, []), code_lines(content))
+        return Change(path, self._written.get(self.worktree.path(path), []), code_lines(content))
 
     def remember(self, change: Change) -> None:
         """Note a whole file that was really written."""
         if len(self._written) > 200:
             self._written.clear()
-        self._written[change.path] = change.new
+        self._written[self.worktree.path(change.path)] = change.new
+
+    def _fences(self, markdown: str) -> list[tuple[str | None, str]]:
+        """Markdown in pieces. A block that is said to be a file of secrets has that file for its language."""
+        pieces = []
+        above = ""
+        for language, text in fenced(markdown.split("\n")):
+            if language is None:
+                above = text.rstrip().rpartition("\n")[2][-200:]
+            elif self.holds_secrets(name := f"{above} .{language.replace('dotenv', 'env')}"):
+                self.conceal(code_lines(text))
+                language = language if language.lower() in (*_NOT_CODE, "diff", "patch") else secret_file(name)
+            pieces.append((language, text))
+        return pieces
 
     def say(self, markdown: str) -> None:
         """The AI replied."""
-        pieces = fenced(markdown.split("\n")) if "```" in markdown or "~~~" in markdown else [(None, markdown)]
+        pieces = self._fences(markdown) if "```" in markdown or "~~~" in markdown else [(None, markdown)]
         for language, text in pieces:
             if language is None:
                 self._prose(text)
@@ -186,6 +237,8 @@ class Recorder:
         if not (text := text.strip()):
             return
         turn = self._turn()
+        if not (turn.step.mark or turn.step.actions):
+            turn.step.mark = mark_of(text[:100])
         turn.step.text = turn.step.text or self.excerpts.keep(text)
         if turn.words < EXPLANATION_WORDS:  # the longest passage counts, so that running commentary does not add up
             turn.words = len(text.split(None, EXPLANATION_WORDS))
@@ -196,8 +249,10 @@ class Recorder:
 
     def snippet(self, language: str, code: str) -> None:
         """The AI showed code. Only lines that the conversation has not had yet count."""
-        lines = read_patch(code).new if language in ("diff", "patch") else code_lines(code)
-        if new := [line for line in lines if hash(line) not in self._known and not _ELISION.match(line)]:
+        change = read_patch(code) if language in ("diff", "patch") else Change("", [], code_lines(code))
+        if self.holds_secrets(change.path):
+            self.conceal([*change.old, *change.new])
+        if new := [line for line in change.new if hash(line) not in self._known and not _ELISION.match(line)]:
             self.act("snippet", self._described(language or "code", new), size_of(new), call=False)
             self._turn().offered += sum(len(line) >= 8 for line in new)
             self._learn(new, self._turn())
@@ -208,6 +263,13 @@ class Recorder:
         if self._open:
             self._open.interrupted = True
 
+    def lose(self) -> None:
+        """A record cannot be read, and may have held some of the AI's work."""
+        if self._open:
+            self._open.step.lost += 1
+        else:
+            self._lost += 1
+
     def undo(self, edits: list[Action] | None = None) -> None:
         """Take back these edits, or else the latest turn's. A turn that has none left is undone whole."""
         for turn in reversed(self._turns[-200:]):
@@ -217,23 +279,71 @@ class Recorder:
                 _mark(turn.step.actions if len(undone) == len(kept) else undone, "undone")
                 return
 
-    def finish(self) -> Workflow:
-        """Cancel edits that were reversed, and label the steps."""
+    def discard(self, edits: Edits) -> None:
+        """These files' edits were thrown away."""
+        self._just_undone = [action for actions in edits.values() for action in actions if action.fate == "kept"]
+        _mark(self._just_undone, "undone")
+        for path in edits:
+            self._written.pop(path, None)
+
+    def ran(self, command: str, output: str = "") -> None:
+        """Anyone ran a command, which may have thrown edits away."""
+        if ("git " in command or "rm " in command or "mv " in command) and not _COMMAND_FAILED.search(output, 0, 500):
+            self.discard(self.worktree.run(command))
+
+    def own_output(self, output: str) -> None:
+        """What the person's last command printed. If it failed, it threw nothing away."""
+        if _COMMAND_FAILED.search(output, 0, 500):
+            _mark(self._just_undone, "kept")
+
+    def rewind(self, steps: Iterable[Step]) -> None:
+        """The person went back to before these steps."""
+        for step in steps:
+            step.rewound = True
+        self.forget()
+
+    def forget(self) -> None:
+        """After a rewind, what the AI writes is new, even if it wrote it before."""
+        self._written.clear()
+        self._known.clear()
+
+    def _cancel_reversals(self, turns: list[_Turn]) -> None:
         standing: dict[int, Action] = {}
-        for turn in self._turns:
-            for action in turn.step.actions:
-                if action.change and action.fate == "kept":
-                    if earlier := standing.pop(-action.change, None):
-                        _mark([earlier, action], "undone")
-                    else:
-                        standing[action.change] = action
-        for turn in self._turns:
+        for action in (action for turn in turns for action in turn.step.actions):
+            if action.change and action.fate == "kept":
+                if earlier := standing.pop(-action.change, None):
+                    _mark([earlier, action], "undone")
+                else:
+                    standing[action.change] = action
+
+    def _take_out_secrets(self) -> None:
+        values = re.compile("|".join(map(re.escape, sorted(self._secrets, key=len, reverse=True))))
+        for step in self.workflow.steps:
+            step.text = values.sub("[redacted]", step.text)
+            for action in step.actions:
+                action.text = values.sub("[redacted]", action.text)
+
+    def finish(self) -> Workflow:
+        """Leave out what was rewound, cancel edits that were reversed, and label the steps."""
+        workflow = self.workflow
+        workflow.last_place = self.place
+        workflow.rewound = [step for step in workflow.steps if step.rewound]
+        workflow.steps = [step for step in workflow.steps if not step.rewound]
+        if workflow.rewound:
+            workflow.notes.append(f"{len(workflow.rewound):,} steps were rewound, and do not count.")
+        if workflow.steps:
+            workflow.steps[-1].lost += self._lost
+        if self._secrets:
+            self._take_out_secrets()
+        turns = [turn for turn in self._turns if not turn.step.rewound]
+        self._cancel_reversals(turns)
+        for turn in turns:
             if turn.applied_by and all(edit.fate in ("refused", "undone") for edit in turn.applied_by):
                 _mark([each for each in turn.step.actions if each.kind == "snippet"], turn.applied_by[-1].fate)
                 turn.echoed = 0
             turn.step.process = process_of(turn.topic, turn.step)
             turn.step.use = use_of(turn.step, turn.reaction, turn.interrupted, turn.echoed / max(turn.offered, 1))
-        return self.workflow
+        return workflow
 
 
 def _mark(actions: list[Action], fate: Fate) -> None:

@@ -23,18 +23,21 @@ from .comparison import Study
 from .figures import SCORE_LABEL
 
 # %% ../../nbs/offloading/28_reliance.ipynb #reliance_table
+def _side(values: pd.Series) -> np.ndarray:
+    median = values.median()
+    return np.where(values > median if values.max() > median else values == median, "high", "low")
+
+
 def reliance_table(study: Study) -> pd.DataFrame:
     """A row per person and group, with the quadrant of their score and outcome."""
     rows = study.rows.assign(score=study.values["score"]).dropna(subset=["score", "outcome"])
-    people = rows.groupby(["participant", "group"], sort=False)[["score", "outcome"]].mean().reset_index()
+    people = rows.groupby(["participant", "group", "kind"], sort=False)
+    people = people.agg(id=("id", "first"), score=("score", "mean"), outcome=("outcome", "mean")).reset_index()
     if people["participant"].nunique() < 5 or people.groupby("group")["score"].nunique().max() < 2:
         raise InputError(f"Relating the score to {study.outcome} needs five people who have both.")
     if people["outcome"].nunique() < 2:
         raise InputError(f"The outcome {study.outcome} is the same for everyone.")
-    sides = []
-    for name in ("score", "outcome"):
-        values, median = people[name], people[name].median()
-        sides.append(np.where(values > median if values.max() > median else values == median, "high", "low"))
+    sides = [people.groupby("kind")["score"].transform(_side), _side(people["outcome"])]
     return people.assign(quadrant=[f"{score} score, {outcome} outcome" for score, outcome in zip(*sides, strict=True)])
 
 # %% ../../nbs/offloading/28_reliance.ipynb #association_table
@@ -42,11 +45,14 @@ def association_table(people: pd.DataFrame) -> pd.DataFrame:
     """Spearman's correlation over people, and the change in outcome per 0.1 of score within groups."""
     from statsmodels.regression.linear_model import OLS
 
-    each = people.groupby("participant")[["score", "outcome"]].mean()
+    ranked, kinds = people, people.groupby("kind")["score"]
+    if kinds.ngroups > 1:
+        ranked = people.assign(score=(kinds.rank() - 0.5) / kinds.transform("size"))
+    each = ranked.groupby("participant")[["score", "outcome"]].mean()
     rho, p = stats.spearmanr(each["score"], each["outcome"])
     reach = stats.norm.ppf(0.975) * math.sqrt((1 + rho**2 / 2) / (len(each) - 3))  # Bonett and Wright's error
     ends = np.tanh(np.arctanh(np.clip(rho, -1 + 1e-12, 1 - 1e-12)) + np.array([-reach, reach]))
-    design = np.column_stack([10 * people["score"], pd.get_dummies(people["group"], dtype=float)])
+    design = np.column_stack([10 * people["score"], pd.get_dummies(people["group"] + people["kind"], dtype=float)])
     clusters = {"cov_type": "cluster", "cov_kwds": {"groups": pd.factorize(people["participant"])[0]}}
     fit = OLS(people["outcome"].to_numpy(), design).fit(
         use_t=True, **clusters if len(each) < len(people) else {"cov_type": "HC3"}
@@ -91,6 +97,8 @@ def effects_figure(tests: pd.DataFrame) -> Chart:
     """Every measure on one scale."""
     shown = tests.head(40)
     names = shown["measure"] + ": " + shown["group"] + " − " + shown["reference"]
+    if "kind" in shown:
+        names += " (" + shown["kind"] + ")"
     finding = f"After Holm's correction, {(tests['p_holm'] < 0.05).sum()} of {len(tests)} comparisons have p below 0.05"
     with chart(finding, 1.4 + 0.3 * len(shown)) as (figure, axes):
         sizes = shown.assign(low=shown["effect_low"], high=shown["effect_high"]).set_index(names)
@@ -104,8 +112,9 @@ def _p(value: float) -> str:
 
 # %% ../../nbs/offloading/28_reliance.ipynb #finding
 def _finding(test: dict[str, Any], family: int) -> str:
+    subject = f"Within {test['kind']}, the" if "kind" in test else "The"
     text = (
-        f"The mean score is {test['mean']:.3f} in {test['group']} ({test['n']} people) and "
+        f"{subject} mean score is {test['mean']:.3f} in {test['group']} ({test['n']} people) and "
         f"{test['mean_reference']:.3f} in {test['reference']} ({test['n_reference']}). The difference is "
         f"{test['difference']:+.3f} (95% interval {test['low']:+.3f} to {test['high']:+.3f})"
     )
@@ -142,12 +151,15 @@ class Comparison:
     @property
     def reliance(self) -> pd.DataFrame | None:
         """Each person's score, outcome and quadrant; None without an outcome."""
-        return self._reliance
+        if self._reliance is None:
+            return None
+        table = self._reliance.assign(participant=self._reliance["id"])
+        return table.drop(columns=["id"] if self._study.is_mixed else ["id", "kind"])
 
     @cached_property
     def association(self) -> pd.DataFrame | None:
         """How score and outcome go together; None without an outcome."""
-        return None if self.reliance is None else association_table(self.reliance)
+        return None if self._reliance is None else association_table(self._reliance)
 
     @property
     def warnings(self) -> list[str]:
@@ -182,16 +194,19 @@ class Comparison:
         return answer
 
     def _sections(self) -> list[Section]:
-        study, first = self._study, self.tests.iloc[0]
+        study, first = self._study.split_by_kind(), self.tests.iloc[0]
         finding = (
             "The score in {group} minus that in {reference} is {difference:+.3f}".format(**first)
             + f" ({_p(first['p'])})"
         )
+        if "kind" in first:
+            finding += f", within {first['kind']}"
         groups = study.means("score").agg(["count", "mean", "std", "median"]).T.astype({"count": int}).reset_index()
         shown = (
             "measure",
             "group",
             "reference",
+            "kind",
             "difference",
             "low",
             "high",
@@ -223,9 +238,10 @@ class Comparison:
         """Write the report folder `out`. With `latex`, add LaTeX tables and PDF figures."""
         report = self._report
         report.answer, report.warnings, report.sections = self.answer, self.warnings, self._sections()
+        report.private = self._study.has_ids and self._reliance is not None
         for _, test in self.tests.iterrows():
             report.record(
-                f"{test['measure']}.{test['group']}.{test['reference']}",
+                ".".join(test.filter(["measure", "group", "reference", "kind"])),
                 test["difference":].filter(regex="^(?!mixed_model)").dropna(),
                 1e-6,
             )
@@ -235,6 +251,5 @@ class Comparison:
         return as_text(self.answer, self.warnings)
 
     def _repr_html_(self) -> str:
-        return as_html(
-            repr(self), self.tests[["measure", "group", "reference", "difference", "low", "high", "p", "p_holm"]]
-        )
+        shown = ["measure", "group", "reference", "kind", "difference", "low", "high", "p", "p_holm"]
+        return as_html(repr(self), self.tests.filter(shown))

@@ -16,54 +16,87 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.errors import InputError
+from ..core.errors import InputError, RunError, some
 from ..core.parallel import job_count
+from ..core.provenance import file_record
 from ..core.report import Section
 from ..core.sheets import Source, open_sheet
 from .corrections import Corrections
 from .gathering import Gathered, gather
+from .history import count_once, link_steps
 from .language_model import EXCERPT, INSTRUCTIONS, ModelCounts
 from .offline import STEP_SIZE, Offline
-from .people import SUMMED, assign, duplicates
+from .people import SUMMED, assign
 from .recorder import Excerpts
 from .redaction import redact
 from .replies import LanguageModel
 from .scores import Run, Scores
-from .workflow import Counterfactuals
+from .workflow import Count, Step, Workflow
 
 # %% ../../nbs/offloading/25_scoring.ipynb #preview
 def _preview(run: Run, counts: ModelCounts) -> None:
     questions = list(counts.questions(run.workflows))
     requests = [request for *_, samples in questions for request in samples]
-    run.remarks.append(f"This is a preview: nothing was sent, and the scores are offline. {counts.preview(requests)}")
-    if run.length:
-        sent = [(source, number, samples[0].user) for source, number, _, samples in questions]
-        table = pd.DataFrame(sent, columns=["source", "step", "message"])
-        run.sections.append(
-            Section("requests", "What would be sent", f"Each follows this: {INSTRUCTIONS}", table, rows=0)
-        )
+    run.preview = f"This is a preview: nothing was sent, and nothing is scored. {counts.preview(requests)}"
+    sent = [(source, number, len(samples[0].user), samples[0].user) for source, number, _, samples in questions]
+    table = pd.DataFrame(sent, columns=["source", "step", "characters", "message"])
+    if not run.length:
+        run.preview += " Add --text to read the messages in tables/requests.csv."
+        table = table.drop(columns="message")
+    run.sections.append(Section("requests", "What would be sent", f"Each follows this: {INSTRUCTIONS}", table, rows=0))
+    for _, _, step, _ in questions:
+        step.count = Count(math.nan, math.nan, math.nan, counts.name)
 
 # %% ../../nbs/offloading/25_scoring.ipynb #report_failures
+def _is_uncounted(step: Step) -> bool:
+    return step.ai and step.count is None and step.corrected is None
+
+
 def _report_failures(run: Run, counts: ModelCounts) -> None:
     table = pd.DataFrame(counts.failures, columns=["source", "step", "samples_lost", "reason"])
-    run.sections.append(Section("failures", "Failed replies", "A rerun asks only for these.", table))
-    wholly = int((table["samples_lost"] == counts.model.samples).sum())
-    run.warnings.append(
-        f"{table['samples_lost'].sum():,} samples got no valid reply, and are listed in tables/failures.csv."
-        + f" {wholly:,} steps got none at all, and have the offline estimate instead. Rerun, or correct them."
-        * bool(wholly)
-    )
+    rows = 30 if run.length else 0
+    run.sections.append(Section("failures", "Failed replies", "A rerun asks only for these.", table, rows=rows))
+    run.warnings.append(f"{table['samples_lost'].sum():,} samples got no valid reply: see tables/failures.csv.")
+    unscored = {
+        source: f"Step {number} got no reply from the model ({reason}). Rerun, or give its count with --corrections."
+        for source, number, lost, reason in reversed(counts.failures)
+        if lost == counts.model.samples
+    }
+    for copy, original in run.copies.items():
+        if original in unscored:
+            unscored.setdefault(copy, "It repeats a source that could not be scored.")
+    run.skipped[:0] = reversed(unscored.items())
+    run.workflows = [workflow for workflow in run.workflows if workflow.source not in unscored]
+    run.copies = {copy: original for copy, original in run.copies.items() if copy not in unscored}
+    if not run.workflows:
+        source, reason = next(iter(unscored.items()))
+        raise RunError(f"No source could be scored. In {source}: {reason}")
 
 # %% ../../nbs/offloading/25_scoring.ipynb #drop_unscorable
-def _drop_unscorable(gathered: Gathered, paths: Sequence[Path], can_count: bool) -> None:
-    for workflow in list(gathered.workflows):
-        uncounted = any(step.count is None and step.corrected is None for step in workflow.ai_steps())
-        if workflow.unscorable and uncounted and not can_count:
-            reason = f"Cannot score {workflow.source}: {workflow.unscorable}. Use a language model, or --corrections."
-            if gathered.files[workflow.source] in paths:
-                raise InputError(reason)
-            gathered.workflows.remove(workflow)
-            gathered.skipped.append((workflow.source, reason))
+def _objection(workflow: Workflow, has_model: bool) -> str:
+    blank = [
+        number or "added"
+        for number, step in workflow.numbered()
+        if _is_uncounted(step)
+        and any(action.kind == "unknown" and action.fate == "kept" for action in step.actions)
+        and not (has_model and step.text.strip())
+    ]
+    if not blank:
+        return ""
+    return (
+        f"Cannot score {workflow.source}: it has no counterfactuals for these AI steps, and does not say what the AI "
+        f"did in them: {some(blank, quoted=False)}. {'Give their text' if has_model else 'Use a language model'}, or "
+        "pass --corrections with a table of source, step and counterfactual_steps."
+    )
+
+
+def _drop_unscorable(gathered: Gathered, paths: Sequence[Path], has_model: bool) -> None:
+    objections = {each.source: reason for each in gathered.workflows if (reason := _objection(each, has_model))}
+    for source, reason in objections.items():
+        if gathered.files[source] in paths:
+            raise InputError(reason)
+    gathered.skipped[:0] = objections.items()
+    gathered.workflows = [workflow for workflow in gathered.workflows if workflow.source not in objections]
     if not gathered.workflows:
         reasons = [reason if source in reason else f"{source}: {reason}" for source, reason in gathered.skipped[:3]]
         raise InputError(" ".join([f"There is no transcript to score in {', '.join(map(str, paths[:3]))}.", *reasons]))
@@ -72,6 +105,16 @@ def _drop_unscorable(gathered: Gathered, paths: Sequence[Path], can_count: bool)
 def _without_text(reason: str, text: bool) -> str:
     """A table's error quotes the cell at fault, which may be transcript text."""
     return redact(reason if text else re.sub(r"(?s)(, row \d[^:]*): ['\"].*", r"\1: the cell cannot be used.", reason))
+
+# %% ../../nbs/offloading/25_scoring.ipynb #inputs
+def _record_files(run: Run, gathered: Gathered) -> None:
+    rows = []
+    for number, (name, (path, digest)) in enumerate(gathered.hashes.items(), 1):
+        label = name if run.length else f"file {number}"
+        run.inputs[label] = file_record(path, label, digest)
+        rows.append((number, name, digest))
+    table = pd.DataFrame(rows, columns=["file", "name", "sha256"])
+    run.sections.append(Section("files", "Files read", "Sub-agents' files are among them.", table, rows=0))
 
 # %% ../../nbs/offloading/25_scoring.ipynb #reserved-summed-score-low
 _RESERVED = {*SUMMED, "score", "low", "high", "ai_step_share", "ai_code_share", "format", "estimator", "started"}
@@ -86,7 +129,7 @@ def score(
     model: LanguageModel | None = None,
     preview: bool = False,
     step_size: float = STEP_SIZE,
-    text: bool = True,
+    text: bool = False,
     jobs: int = 0,
     progress: bool = True,
 ) -> Scores:
@@ -103,11 +146,12 @@ def score(
     model
         A language model to count the steps. By default they are estimated offline, and nothing is sent anywhere.
     preview
-        Send nothing to `model`, and say what would be sent.
+        Send nothing to `model` and score nothing, but say what would be sent.
     step_size
         Characters of code in one human step, for the offline estimator.
     text
-        Whether results hold redacted excerpts. If not, they hold no transcript text.
+        Let results hold redacted excerpts, and the report's page name sources and people. By default they hold no
+        transcript text, and names are only in the tables.
     jobs
         Processes for reading large folders; 0 is one per core.
     progress
@@ -130,28 +174,33 @@ def score(
     excerpts = Excerpts(EXCERPT, math.inf) if model else Excerpts(length)
     ignored = [Path(table) for table in tables.values() if isinstance(table, str | Path)]
     gathered = gather(named, excerpts, ignored, job_count(jobs), progress)
-
     gathered.skipped = [(source, _without_text(reason, text)) for source, reason in gathered.skipped]
+    has_several = len(gathered.workflows) > 1
+    if has_several:
+        link_steps(gathered.workflows)
 
     user = Corrections(sheets["corrections"]) if "corrections" in sheets else None
     if user and gathered.workflows:
         user.count(gathered.workflows)
-    _drop_unscorable(gathered, named, can_count=model is not None)
-    warnings = assign(sheets["participants"], gathered.workflows, gathered.files) if "participants" in sheets else []
-
-    parameters: dict[str, Any] = {"estimator": offline.name, "step_size": step_size, "text": text}
-    parameters |= (
-        {"model": model.name, "samples": model.samples, "seed": model.seed, "preview": preview} if model else {}
-    )
-    inputs = gathered.inputs | {role: record for sheet in sheets.values() for role, record in sheet.inputs.items()}
-    copies = duplicates(gathered.workflows)
-    run = Run(gathered.workflows, offline, length, copies, parameters, inputs, started, gathered.skipped, [], warnings)
+    _drop_unscorable(gathered, named, has_model=model is not None)
+    listed = assign(sheets["participants"], gathered.workflows, gathered.files) if "participants" in sheets else {}
+    copies = count_once(gathered.workflows) if has_several else {}
 
     asked = ModelCounts(model, progress) if model else None
+    estimator = asked or offline
+    parameters: dict[str, Any] = {"estimator": estimator.name, "step_size": step_size, "text": text}
+    if model:
+        parameters |= {"model": redact(model.name), "samples": model.samples, "seed": model.seed, "preview": preview}
+    inputs = {role: record for sheet in sheets.values() for role, record in sheet.inputs.items()}
+    run = Run(
+        gathered.workflows, offline, length, copies, parameters, inputs, started, gathered.skipped, estimator.name
+    )
+    run.listed = listed
+    run.warnings = [note for sheet in sheets.values() for note in sheet.notes]
+    _record_files(run, gathered)
     if asked and preview:
         _preview(run, asked)
-    estimators: list[Counterfactuals] = [asked, offline] if asked and not preview else [offline]
-    for estimator in estimators:
+    else:
         estimator.count(run.workflows)
     if asked and asked.failures:
         _report_failures(run, asked)

@@ -97,6 +97,9 @@ def _fence_length(opening: re.Match[str], lines: _Lines, now: str, pasted: bool)
     return count if first_header is None else first_header
 
 # %% ../../nbs/offloading/09_specstory.ipynb #record_tool
+_PATH = re.compile(r"[\w./\\~:-]*[./][\w-]+")
+
+
 def _record_tool(recorder: Recorder, block: list[str]) -> None:
     attributes = dict(re.findall(r'data-tool-(\w+)="([^"]*)"', block[0][:500]))
     name, body = attributes.get("name", ""), html.unescape("\n".join(block))
@@ -107,18 +110,25 @@ def _record_tool(recorder: Recorder, block: list[str]) -> None:
     code = [(language, text) for language, text in pieces if language is not None]
     summary = " ".join(re.sub(r"<[^<>]*>|Tool use:|\*\*", " ", pieces[0][1][:2000]).split())
     outcome = "\n".join(text.strip()[:200] for language, text in pieces if language in (None, "", "text"))
+    path = found[0] if (found := _PATH.search(summary)) else summary
+    if recorder.holds_secrets(summary):
+        recorder.conceal([line for _, text in code for line in text.split("\n") if "=" in line or '":' in line])
+        path = summary
     if kind != "edit":
         action = recorder.act(kind, summary or name)
     elif diffs := [text for language, text in code if language == "diff"]:
         change = read_patch("\n".join(diffs))
-        action = recorder.edit(change._replace(path=change.path or summary))
+        action = recorder.edit(change._replace(path=change.path or path))
     else:
         lines = [line for language, text in code if language not in ("", "text") for line in code_lines(text)]
-        action = recorder.edit(Change(summary, [], lines))
+        action = recorder.edit(Change(path, [], lines))
     if any(REFUSAL.search(line, 0, 60) for line in outcome.split("\n")[: None if kind == "edit" else 8]):
         action.fate = "refused"
     elif "<tool_use_error>" in outcome or (kind == "edit" and "verification failed" in outcome):
         action.fate = "failed"
+    elif kind == "command":
+        scripts = [text for language, text in code if language in ("bash", "sh", "shell", "zsh")]
+        recorder.ran("\n".join(scripts[:1] or re.findall(r"`([^`\n]+)`", pieces[0][1][:2000])), outcome)
 
 # %% ../../nbs/offloading/09_specstory.ipynb #story
 class _Story:
@@ -170,6 +180,7 @@ class _Story:
                     self.flush()
                     self.hidden_edits += 1
                     recorder.act("edit", "not saved in the transcript", call=False).place = number
+                    recorder.lose()
                 else:
                     self.held += block
             else:
@@ -183,13 +194,11 @@ def read_specstory(lines: Iterable[str], excerpts: Excerpts) -> Iterator[Workflo
     source, copies, again = _Lines(lines), [], True
     while again:
         again = (story := _Story(excerpts)).read(source)
+        story.recorder.place = source.number
         copies.append((story.recorder.finish(), story))
     workflow, story = max(copies, key=lambda copy: len(copy[0].steps))
     if len(copies) > 1:
         workflow.notes.append(f"The history is written {len(copies)} times. The longest copy is scored.")
     if story.hidden_edits:
-        workflow.notes.append(
-            f"{story.hidden_edits:,} empty code blocks seem to be edits that were not saved. Each counts as one step, "
-            "so the score is probably too low."
-        )
+        workflow.notes.append(f"{story.hidden_edits:,} empty code blocks seem to be edits that were not saved.")
     yield workflow

@@ -12,9 +12,11 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
+from ..core.names import NUMBER_GAPS
 from ..core.sheets import Sheet
+from .identities import people_in
 from .recorder import Excerpts
-from .workflow import PROCESSES, USES, Action, Count, Kind, Step, Workflow
+from .workflow import PROCESSES, UNLABELLED, USES, Action, Count, Kind, Step, Workflow
 
 # %% ../../nbs/offloading/14_steplists.ipynb #actors-dict-fromkeys-human
 ACTORS = dict.fromkeys(["human", "user", "person"], "human") | dict.fromkeys(
@@ -28,6 +30,7 @@ def _choices(sheet: Sheet, column: str, valid: Mapping[str, str]) -> np.ndarray:
     if not sheet.has(column):
         return np.full(len(sheet), None)
     names = [name and name.lower() for name in sheet.names(column)]
+    names = [None if name == UNLABELLED or name in NUMBER_GAPS else name for name in names]
     faulty = np.array([name is not None and name not in valid for name in names])
     sheet.refuse(faulty, column, f"{{}} is not one of {', '.join(dict.fromkeys(valid.values()))}.")
     return np.array([valid.get(name) for name in names], dtype=object)
@@ -70,21 +73,26 @@ def read_steps(sheet: Sheet, excerpts: Excerpts) -> Iterator[Workflow]:
     for name in _KEYS:
         if rows[name].notna().any():
             sheet.refuse(rows[name].isna().to_numpy(), name, "the cell is empty. Fill it in on every row.")
+    if rows["participant"].notna().any():
+        rows["participant"] = people_in(sheet, "participant")
     rows["self_report"] = sheet.required_numbers("self_report") if sheet.has("self_report") else np.nan
     workflows: dict[tuple[str, ...], Workflow] = {}
     for place, row in zip(rows.index, rows.to_dict("records"), strict=True):
         about = {name: row[name] for name in ("participant", "group", "task") if row[name]}
         key = tuple(row[name] for name in _KEYS if row[name])
         workflow = workflows.setdefault(key, Workflow("steps", unit="row", part="/".join(key)))
-        workflow.about |= about | ({} if np.isnan(row["self_report"]) else {"self_report": row["self_report"]})
+        workflow.about |= about | (
+            {} if np.isnan(row["self_report"]) else {"self_report": f"{row['self_report']:.15g}"}
+        )
         step, size = Step(row["actor"] == "ai", place, excerpts.keep(row["text"] or ""), row["time"]), row["characters"]
         workflow.steps.append(step)
         if not step.ai:
             step.characters = int(size or 0)
-            workflow.prompts += row["kind"] == "prompt"
+            step.is_prompt = row["kind"] == "prompt"
+            workflow.has_own_code |= size is not None
             continue
         step.process, step.use = row["process"], row["use"]
         step.count = None if row["count"] is None else Count(*(float(row["count"]),) * 3, "given")
-        kind: Kind = row["kind"] if row["kind"] not in (None, "prompt") else "edit" if size else "unknown"
+        kind: Kind = row["kind"] if row["kind"] not in (None, "prompt") else "unknown" if size is None else "edit"
         step.actions.append(Action(kind, place, "", int(size or 0), "refused" if step.use == "reject" else "kept"))
     yield from workflows.values()

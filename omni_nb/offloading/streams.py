@@ -12,7 +12,7 @@ from typing import Any
 
 import orjson
 
-from .recorder import Recorder
+from .agents import Calls
 
 # %% ../../nbs/offloading/06_streams.ipynb #parse_json
 def parse_json(text: str) -> Any:
@@ -26,34 +26,43 @@ def parse_json(text: str) -> Any:
             return None
 
 # %% ../../nbs/offloading/06_streams.ipynb #salvaged
-def _salvaged(line: str) -> Any:
-    starts = (line.rfind(opening) for opening in ('{"parentUuid":', '{"timestamp":'))
-    return next(filter(None, (parse_json(line[start:]) for start in starts if start > 0)), None)
+def _salvaged(line: str) -> tuple[str, dict[str, Any] | None]:
+    """The damaged start of a line, and any whole record that follows it."""
+    for opening in ('{"parentUuid":', '{"timestamp":'):
+        start = line.rfind(opening)
+        if start > 0 and (record := parse_json(line[start:])):
+            return line[:start], record
+    return line, None
 
 # %% ../../nbs/offloading/06_streams.ipynb #feed
-def feed(lines: Iterable[str], recorder: Recorder, handle: Callable[[dict[str, Any]], bool]) -> None:
+def feed(lines: Iterable[str], calls: Calls, handle: Callable[[dict[str, Any]], bool]) -> None:
     """Pass each record to `handle`, which says whether it knew the kind. Lines that are lost are counted."""
-    damaged, first, unknown = 0, 0, 0
+    recorder = calls.recorder
+    damaged: list[int] = []
+    unknown = 0
     for recorder.place, line in enumerate(lines, 1):
         record = parse_json(line)
-        is_damaged = not isinstance(record, dict)
-        if is_damaged and not line.strip():
-            continue
+        is_whole = isinstance(record, dict)
+        if not is_whole:
+            if not line.strip("\0\r\n\t "):
+                continue
+            damaged.append(recorder.place)
+            remains, record = _salvaged(line)
+            if remains.strip("\0\r\n\t "):
+                calls.damaged(remains)
         try:
-            if record := _salvaged(line) if is_damaged else record:
-                unknown += not handle(record) and not is_damaged
-        except (
-            AttributeError,
-            KeyError,
-            TypeError,
-            RecursionError,
-        ):  # JSON, but not of the shape that its type promises
-            is_damaged = True
-        if is_damaged:
-            damaged, first = damaged + 1, first or recorder.place
-    recorder.workflow.skipped_lines = damaged + unknown
-    recorder.workflow.notes += [f"Damaged lines were skipped: {damaged:,}, from line {first:,}."] * bool(damaged)
-    recorder.workflow.notes += [f"Lines of unknown kinds were skipped: {unknown:,}."] * bool(unknown)
+            if record and not handle(record) and is_whole:
+                unknown += 1
+        except (AttributeError, KeyError, TypeError, RecursionError):  # not of the shape that its type promises
+            recorder.lose()
+            if is_whole:
+                damaged.append(recorder.place)
+    calls.finish()
+    recorder.workflow.skipped_lines = len(damaged) + unknown
+    if damaged:
+        recorder.workflow.notes.append(f"Damaged lines were skipped: {len(damaged):,}, from line {damaged[0]:,}.")
+    if unknown:
+        recorder.workflow.notes.append(f"Lines of unknown kinds were skipped: {unknown:,}.")
 
 # %% ../../nbs/offloading/06_streams.ipynb #time_of
 def time_of(value: Any) -> str | float | None:

@@ -38,7 +38,8 @@ def compare(
     group
         The column of conditions.
     participant, task
-        The columns that tell which rows share a person or a task. By default, those of these names, if any.
+        The columns that tell which rows share a person or a task. By default, those of these names, if any. For
+        people, a name such as `participant_id` or `subject` serves too.
     outcome
         A column to read the score against, such as a test of understanding.
     measures
@@ -57,5 +58,7 @@ def compare(
     names = [name for name in measures.split(",") if name.strip()] if isinstance(measures, str) else measures
     study = read_study(sheet, roles, names, reference)
     parameters = roles | {"reference": study.groups[0], "effect": effect, "seed": seed}
-    report = Report("Offloading scores by group", parameters, sheet.inputs, started=started)
+    report = Report(
+        "Offloading scores by group", parameters, sheet.inputs, started=started, command="offloading compare"
+    )
     return Comparison(study, tests_table(study, seed), power_table(study, effect), report)

@@ -15,10 +15,10 @@ from typing import Any
 import pandas as pd
 
 from .gathering import moment
-from .offline import Offline, saved_by, with_step_size
-from .people import with_ratios
+from .offline import FINE, STEP_SIZE, Offline, saved_by, with_step_size
+from .people import MOST_LOST, with_ratios
 from .redaction import excerpt
-from .workflow import PROCESSES, USES, Step, Workflow, offloading_score
+from .workflow import PROCESSES, UNLABELLED, USES, Step, Workflow, offloading_score
 
 # %% ../../nbs/offloading/22_tables.ipynb #covers-offline-the-step
 _COVERS = {
@@ -33,10 +33,13 @@ def _time(step: Step) -> str | None:
     return f"{found:%Y-%m-%d %H:%M:%S}" if (found := moment(step.time)) else None
 
 # %% ../../nbs/offloading/22_tables.ipynb #score_row
-def _score_row(workflow: Workflow, offline: Offline) -> dict[str, Any]:
+def _score_row(workflow: Workflow) -> dict[str, Any]:
     counts = [step.counted for step in workflow.ai_steps()]
-    alone, by = len(workflow.steps) - len(counts), sorted({count.by for count in counts}) or [offline.name]
-    covers = dict.fromkeys(_COVERS[name.split()[0]] for name in by)
+    alone = len(workflow.steps) - len(counts)
+    by = sorted({count.by for count in counts})
+    lost = sum(step.lost for step in workflow.steps if step.corrected is None)
+    covers = dict.fromkeys([_COVERS[name.split()[0]] for name in by] + ["lost records"] * bool(lost))
+    most = alone + sum(count.high for count in counts) + lost * MOST_LOST * STEP_SIZE / FINE
     return {
         "source": workflow.source,
         **workflow.about,
@@ -45,15 +48,16 @@ def _score_row(workflow: Workflow, offline: Offline) -> dict[str, Any]:
         "observed_steps": len(workflow.steps),
         "counterfactual_steps": round(alone + sum(count.steps for count in counts), 2),
         "counterfactual_low": round(alone + sum(count.low for count in counts), 2),
-        "counterfactual_high": round(alone + sum(count.high for count in counts), 2),
+        "counterfactual_high": round(most, 2),
         "ai_steps": len(counts),
         "ai_characters": sum(a.characters for step in workflow.ai_steps() for a in step.actions if a.fate == "kept"),
-        "human_characters": sum(step.characters for step in workflow.steps),
+        "human_characters": sum(step.characters for step in workflow.steps) if workflow.has_own_code else float("nan"),
         "started": next(filter(None, map(_time, workflow.steps)), None),
         "format": workflow.format,
-        "estimator": " + ".join(by),
+        "estimator": " + ".join(by) or None,
         "range_covers": "; ".join(each for each in covers if len(covers) == 1 or not each.startswith("nothing")),
         "skipped_lines": workflow.skipped_lines,
+        "lost_records": lost,
     }
 
 # %% ../../nbs/offloading/22_tables.ipynb #leading
@@ -64,10 +68,12 @@ def leading(table: pd.DataFrame) -> pd.DataFrame:
     return table[[*(name for name in first if name in table), *(name for name in table if name not in first)]]
 
 # %% ../../nbs/offloading/22_tables.ipynb #scores_table
-def scores_table(workflows: Sequence[Workflow], offline: Offline, copies: Mapping[str, str]) -> pd.DataFrame:
-    """A row per workflow."""
-    rows = [_score_row(workflow, offline) | {"duplicate_of": copies.get(workflow.source)} for workflow in workflows]
-    return leading(with_ratios(pd.DataFrame(rows)))
+def scores_table(workflows: Sequence[Workflow], estimator: str, copies: Mapping[str, str]) -> pd.DataFrame:
+    """A row per workflow. One with no AI step takes the estimator of others in its format, or else `estimator`."""
+    table = pd.DataFrame(_score_row(workflow) | {"duplicate_of": copies.get(workflow.source)} for workflow in workflows)
+    usual = table.dropna(subset="estimator").groupby("format")["estimator"].agg(lambda names: names.mode()[0])
+    table["estimator"] = table["estimator"].fillna(table["format"].map(usual)).fillna(estimator).astype(str)
+    return leading(with_ratios(table))
 
 # %% ../../nbs/offloading/22_tables.ipynb #evidence
 def evidence(step: Step) -> str:
@@ -77,11 +83,14 @@ def evidence(step: Step) -> str:
         counts[action.kind, action.fate] += 1
         sizes[action.kind, action.fate] += action.characters
     nouns = {"other": "other tool call", "plan": "planning call", "unknown": "unrecorded action"}
-    return ", ".join(
+    parts = [
         f"{count} {f'{fate} ' * (fate != 'kept')}{nouns.get(kind, kind)}{'s' * (count > 1)}"
         + (f" ({sizes[kind, fate]:,} characters)" if sizes[kind, fate] else "")
         for (kind, fate), count in counts.items()
-    )
+    ]
+    if step.lost:
+        parts.append(f"{step.lost} lost record{'s' * (step.lost > 1)}")
+    return ", ".join(parts)
 
 # %% ../../nbs/offloading/22_tables.ipynb #steps_table
 def steps_table(workflows: Sequence[Workflow], length: int, most: int | None = None) -> pd.DataFrame:
@@ -109,9 +118,9 @@ def breakdown_table(workflows: Sequence[Workflow]) -> pd.DataFrame:
     for workflow in workflows:
         total = workflow.counterfactual_steps or float("nan")
         for by, labels in (("process", PROCESSES), ("use", USES)):
-            steps, saved = Counter(dict.fromkeys(labels, 0)), dict.fromkeys((*labels, "unlabelled"), 0.0)
+            steps, saved = Counter(dict.fromkeys(labels, 0)), dict.fromkeys((*labels, UNLABELLED), 0.0)
             for step in workflow.ai_steps():
-                label = getattr(step, by) or "unlabelled"
+                label = getattr(step, by) or UNLABELLED
                 steps[label] += 1
                 saved[label] += step.counted.steps - 1
             rows += [

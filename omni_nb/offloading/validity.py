@@ -23,9 +23,11 @@ from .scoring import score
 
 # %% ../../nbs/offloading/30_validity.ipynb #score_lines
 def score_lines(transcripts: Mapping[str, Iterable[str]]) -> Scores:
-    """Write each transcript to a file, and score them all."""
+    """Write each transcript to a file, and score them all. Each is another person's, so none is a copy or a fork."""
+    people = pd.DataFrame({"source": list(transcripts), "participant": range(len(transcripts))})
     with tempfile.TemporaryDirectory() as folder:
-        return score([write_lines(Path(folder, name), lines) for name, lines in transcripts.items()], progress=False)
+        paths = [write_lines(Path(folder, name), lines) for name, lines in transcripts.items()]
+        return score(paths, participants=people, progress=False)
 
 # %% ../../nbs/offloading/30_validity.ipynb #by_delegation
 def by_delegation(levels: Sequence[float], sessions: int, seed: int) -> Scores:

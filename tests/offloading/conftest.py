@@ -1,6 +1,7 @@
 import json
 import os
 import threading
+from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -35,37 +36,53 @@ def save(tmp_path):
     return write
 
 
+@pytest.fixture(scope="session")
+def cases():
+    """Invented files, each in the shape of one that went wrong."""
+    return Path(__file__).parent / "cases"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request | {"key": self.headers["Authorization"], "path": self.path})
+        answer = self.server.answer(request)
+        if isinstance(answer, int):
+            answer = json.dumps(
+                {"steps": [f"imagined {n}" for n in range(answer)], "process": "control", "use": "apply"}
+            )
+        status, body = (200, {"choices": [{"message": {"content": answer}}]}) if isinstance(answer, str) else answer
+        if status is None:
+            return  # hang up
+        self.send_response(status)
+        for name, value in ({"Content-Type": "application/json"} | self.server.headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
 @pytest.fixture
-def llm(tmp_path, monkeypatch):
-    """A loopback model. Its `answer(request)` gives a number of steps, a reply's text, or a status and a body."""
+def serve(tmp_path, monkeypatch):
+    """Start a loopback model. Its `answer(request)` gives a number of steps, a reply's text, or a status and a body."""
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            self.server.requests.append(request | {"key": self.headers["Authorization"]})
-            answer = self.server.answer(request)
-            if isinstance(answer, int):
-                answer = json.dumps(
-                    {"steps": [f"imagined {n}" for n in range(answer)], "process": "control", "use": "apply"}
-                )
-            status, body = (200, {"choices": [{"message": {"content": answer}}]}) if isinstance(answer, str) else answer
-            if status is None:
-                return  # hang up
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After-Ms", "1")
-            self.end_headers()
-            self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
-
-        def log_message(self, *_):
-            pass
-
-    monkeypatch.setenv("OMNI_NB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.delenv("OMNI_NB_API_KEY", raising=False)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    def start():
+        server = servers.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
         server.requests, server.answer, server.url = [], lambda _: 4, f"http://127.0.0.1:{server.server_port}/v1"
+        server.headers = {"Retry-After-Ms": "1"}
         server.model = lambda **options: LanguageModel(server.url, "mock", **options)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server
-        server.shutdown()
+        servers.callback(server.shutdown)
+        return server
+
+    monkeypatch.setenv("OMNI_NB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("OMNI_NB_API_KEY", raising=False)
+    with ExitStack() as servers:
+        yield start
+
+
+@pytest.fixture
+def llm(serve):
+    return serve()

@@ -145,13 +145,15 @@ def test_a_fault_is_retried(examples, llm, fault):
     assert set(scores.steps.query("actor == 'ai'")["counterfactual_steps"]) == {4} and len(llm.requests) == AI_STEPS + 1
 
 
-def test_a_step_with_no_valid_reply_is_reported_and_never_counted_as_one(examples, llm, tmp_path):
+def test_a_step_with_no_valid_reply_leaves_its_source_unscored(examples, llm, tmp_path):
     llm.answer = lambda request: "No." if "AI:\nThe script is ready" in request["messages"][1]["content"] else 4
-    scores = score(path := examples / "example_delegates.jsonl", model=llm.model(samples=2))
-    assert scores.steps["counterfactual_steps"][1] == score(path).steps["counterfactual_steps"][1] > 10
-    assert "offline" in scores.table["estimator"].item() and "got none at all" in repr(scores)
+    scores = score(examples, model=llm.model(samples=2))
+    assert scores.skipped["source"].tolist() == ["example_delegates.jsonl"]
+    assert len(scores.table) == 2 and set(scores.table["estimator"]) == {"model mock, prompt v1"}
     scores.save(tmp_path / "out")
     assert pd.read_csv(tmp_path / "out/tables/failures.csv")[["step", "samples_lost"]].values.tolist() == [[2, 2]]
+    with pytest.raises(RunError, match="Step 2 .*schema"):
+        score(path := examples / "example_delegates.jsonl", model=llm.model(samples=2))
     llm.answer, before = lambda _: 4, len(llm.requests)
     assert score(path, model=llm.model(samples=2)).score == 9 / 15 and len(llm.requests) == before + 2
 
@@ -172,18 +174,18 @@ def test_a_hopeless_server_stops_the_run(examples, llm, answer, error, message):
 
 
 def test_steps_that_always_fail_do_not_stop_a_rerun(save, llm):
-    path = save(["actor,text", *(f"ai,{'hard' if n % 3 else 'easy'} {n}" for n in range(15))])
+    path = save(["source,actor,text", *(f"{n},ai,{'hard' if n % 3 else 'easy'} {n}" for n in range(15))])
     llm.answer = lambda request: "No." if "AI:\nhard" in request["messages"][1]["content"] else 4
     assert score(path, model=llm.model(samples=1)).score == score(path, model=llm.model(samples=1)).score
 
 
 def test_a_skipped_table_s_cells_stay_out_of_the_report(examples):
     (examples / "bad.csv").write_text(f"actor,n\nhuman,1\nzebra password={SECRET},2\n")
-    assert SECRET not in score(examples).skipped["reason"].item()
-    assert "zebra" not in score(examples, text=False).skipped["reason"].item()
+    assert SECRET not in score(examples, text=True).skipped["reason"].item()
+    assert "zebra" not in score(examples).skipped["reason"].item()
 
 
-def test_patterns_stay_below_the_named_folder_and_forks_both_count(save, tmp_path):
+def test_patterns_stay_below_the_named_folder_and_a_fork_is_no_copy(save, tmp_path):
     for name, code in {"anna_1": "a", "carl_1": "b" * 99}.items():
         save(
             as_claude_code([Exchange("Go", "Done."), Exchange("More", "Done.", (("edit", "a", code),))]),
@@ -198,11 +200,13 @@ def test_a_server_without_structured_output(examples, llm):
     llm.answer = lambda request: (
         (400, {"error": {"message": "No response_format"}}) if "response_format" in request else 4
     )
-    assert score(examples, model=llm.model(samples=1, concurrency=1)).score > 0 and len(llm.requests) == AI_STEPS + 2
+    assert len(score(examples, model=llm.model(samples=1, concurrency=1)).table) == 3
+    assert len(llm.requests) == AI_STEPS + 2 and "seed" in llm.requests[-1]
 
 
-def test_a_stored_reply_of_format_1_still_serves(root):
-    model = LanguageModel("http://127.0.0.1:1/v1", "example", cache=root / "tests/formats/replies-1")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_reply_of_each_format_still_serves(root, version):
+    model = LanguageModel("http://127.0.0.1:1/v1", "example", cache=root / f"tests/formats/replies-{version}")
     assert Request(model, "Instructions", "A step", 0).cached() == (("Read", "Write"), "execution", "reuse")
 
 
@@ -214,7 +218,7 @@ def test_given_and_corrected_counts_cost_no_call(save, llm):
 
 
 def test_corrections_make_a_round_trip(examples, tmp_path):
-    first = score(examples)
+    first = score(examples, text=True)
     first.save(tmp_path / "out")
     unedited = score(examples, corrections=tmp_path / "out/tables/steps.csv", step_size=50)
     assert unedited.table.equals(score(examples, step_size=50).table)
@@ -222,13 +226,13 @@ def test_corrections_make_a_round_trip(examples, tmp_path):
     edited.loc[1, ["counterfactual_steps", "use"]] = 12, "apply"
     edited.loc[3, ["actor"]] = "human"  # its count is left as it was
     edited.loc[1.5, ["source", "actor", "text"]] = "example_asks.md", "human", "Read the manual"
-    second = score(examples, corrections=edited.sort_index())
+    second = score(examples, corrections=edited.sort_index(), text=True)
     assert (
         second.steps["counterfactual_steps"].tolist()[:7] == [1, 12, 1, 1, 1, 1, 1]
         and second.steps["use"][1] == "apply"
     )
     assert second.steps["step"].isna().tolist()[:4] == [False, False, True, False]
-    assert score(examples, corrections=second.steps).steps.equals(second.steps)
+    assert score(examples, corrections=second.steps, text=True).steps.equals(second.steps)
     for column, value, message in [
         ("step", 99, "no step 99"),
         ("source", "x", "Unknown source"),
@@ -253,18 +257,18 @@ def test_no_secret_reaches_a_model_or_a_report(save, llm, tmp_path):
     session = [Exchange(secret, secret, (("run", secret, secret), ("edit", "a", secret))) for secret in SECRETS]
     path = save(as_claude_code(session))
     llm.answer = lambda _: json.dumps({"steps": SECRETS, "process": "control", "use": "apply"})
-    score(path, model=llm.model(samples=1)).save(tmp_path / "out/model")
-    score(path, model=llm.model(), preview=True).save(tmp_path / "out/offline")
+    score(path, model=llm.model(samples=1), text=True).save(tmp_path / "out/model")
+    score(path, model=llm.model(), preview=True, text=True).save(tmp_path / "out/offline")
     assert "[redacted]" in (sent := json.dumps(llm.requests)) and SECRET not in sent + everything_in(tmp_path / "out")
 
 
-def test_text_is_inert_and_no_text_leaves_it_all_out(save, llm, tmp_path):
+def test_text_is_inert_and_left_out_by_default(save, llm, tmp_path):
     path = save(as_claude_code([Exchange("=zebra<script>\ud83d", "zebra " * 40, (("edit", "zebra<b>.py", "zebra"),))]))
-    score(path).save(tmp_path / "text")
+    score(path, text=True).save(tmp_path / "text")
     assert "<script>" not in (page := (tmp_path / "text/report.html").read_text()) and "zebra&lt;b&gt;" in page
     assert "'=zebra" in (tmp_path / "text/tables/steps.csv").read_text()
     for name, options in {"a": {"model": llm.model(), "preview": True}, "b": {"model": llm.model()}}.items():
-        score(path, text=False, **options).save(tmp_path / "bare" / name, latex=True)
+        score(path, **options).save(tmp_path / "bare" / name, latex=True)
     assert "zebra" not in (bare := everything_in(tmp_path / "bare")) and "imagined" not in bare
 
 
@@ -330,7 +334,6 @@ def test_neither_torch_nor_the_client_loads_offline(examples, tmp_path):
     ).returncode
 
 
-def test_the_offloading_benchmark_runs(tmp_path, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+def test_the_offloading_benchmark_runs(tmp_path):
     report = bench.run(tmp_path / "out", 0, sizes=(0.1, 1), tools=["codex"], shapes=["usual"], trials=8)
     assert report.metrics["calls.per_step_and_sample"] == 1 and report.metrics["usual.times_json"] > 0
