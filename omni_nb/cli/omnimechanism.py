@@ -46,10 +46,15 @@ def fit(
     context: Annotated[str, Option(help="The columns known before a method is chosen, separated by commas.")],
     out: Annotated[Path, Option(help="The folder for the model and its report.")],
     propensity: Annotated[
-        str | None, Option(help="The column with the probability of the method used. By default it is estimated.")
+        str | None,
+        Option(
+            help="The column with the probability of the method used. By default 'propensity'; "
+            "without one, or with '', it is estimated."
+        ),
     ] = None,
     ai: Annotated[
-        str | None, Option(help="The column with the label that the AI predicts. It joins the context.")
+        str | None,
+        Option(help="The column with the label that the AI predicts. By default 'ai'. It joins the context."),
     ] = None,
     hidden: Annotated[
         str | None, Option(metavar="METHOD", help="The method that hides the AI from the person.")

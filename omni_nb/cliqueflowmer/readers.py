@@ -261,7 +261,8 @@ def _path_entries(path: Path, name: str, is_alone: bool) -> Iterable[Entry]:
         return _zip_entries(path, name)
     if _format(path):
         return _file_entries(path, name)
-    entries = _table_entries(read_table(path), name, path.parent)
+    table = read_table(path)
+    entries = _table_entries(table, table.attrs["where"].replace(str(path), name), path.parent)
     return (replace(entry, files={name: path} | entry.files) for entry in entries)
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #as_sources

@@ -136,7 +136,9 @@ def run(
 ) -> Report:
     """Run everything, timings first, and write the report."""
     report = Report(
-        "Omnimechanism boosting: accuracy, speed and memory", {"seed": seed, "rows": sizes[0], "cases": 6000}
+        "Omnimechanism boosting: accuracy, speed and memory",
+        {"seed": seed, "rows": sizes[0], "cases": 6000},
+        command="bench omnimechanism",
     )
     grown, ways = scaling(fits, seed), on_one_thread(retargeting, sizes[0], 6000, seed)
     (retraining, loss, cost, once), last = ways["milliseconds"], grown.iloc[-1]

@@ -8,13 +8,23 @@ __all__ = ['Numeric', 'Categorical', 'learn_column', 'Context']
 # %% ../../nbs/omnimechanism/09_context.ipynb #import-re-import-unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from ..core.errors import InputError, some
 from ..core.sheets import Sheet, codes, in_order
 from .laws import Cases
 from .learners import one_hot
+
+# %% ../../nbs/omnimechanism/09_context.ipynb #surprises
+def _surprises(name: str, is_strange: np.ndarray, cells: np.ndarray, why: str, is_gap: np.ndarray) -> np.ndarray:
+    found = np.full(len(cells), "", dtype=object)
+    shown = "{:.4g}" if cells.dtype.kind == "f" else "{!r}"
+    found[is_strange] = [f"{name} is {shown.format(cell)}, {why}" for cell in cells[is_strange]]
+    found[is_gap] = f"{name} is missing, and never was in the log"
+    return found
 
 # %% ../../nbs/omnimechanism/09_context.ipynb #numeric
 @dataclass(frozen=True)
@@ -35,12 +45,29 @@ class Numeric:
         flag = [(f"{self.name} is given", f"{self.name} is missing")] * self.gaps
         return [(f"{self.name} is at most {value}", f"{self.name} is above {value}"), *flag]
 
+    def surprises(self, sheet: Sheet) -> np.ndarray:
+        """For each case, how it is unlike the log, or "" if it is not."""
+        numbers = sheet.required_numbers(self.name)
+        low, high = self.span
+        margin = (high - low) / 4 or 1e-6 * abs(high)
+        is_far = (numbers < low - margin) | (numbers > high + margin)
+        why = f"far outside the log's range of {low:.3g} to {high:.3g}"
+        return _surprises(self.name, is_far, numbers, why, np.isnan(numbers) & (not self.gaps))
+
 # %% ../../nbs/omnimechanism/09_context.ipynb #categorical
 @dataclass(frozen=True)
 class Categorical:
     name: str
     levels: Sequence[str]
-    closed: bool  # these were all the levels in the log
+    closed: bool  # all but a few of the log's values were among the levels
+    gaps: bool = True
+    unlisted: float = 0.5  # the share of the log's values that were not. Format 1 has neither this nor `gaps`
+
+    @classmethod
+    def of(cls, sheet: Sheet, name: str, levels: Sequence[str]) -> Self:
+        names = sheet.names(name)
+        unlisted = float((pd.notna(names) & (codes(names, levels) < 0)).mean())
+        return cls(name, levels, unlisted < 0.02, bool(pd.isna(names).any()), unlisted)
 
     def encode(self, sheet: Sheet) -> np.ndarray:
         return one_hot(codes(sheet.names(self.name), self.levels), len(self.levels))
@@ -48,13 +75,22 @@ class Categorical:
     def conditions(self, threshold: float) -> list[tuple[str, str]]:
         return [(f"{self.name} is not {level!r}", f"{self.name} is {level!r}") for level in self.levels]
 
+    def surprises(self, sheet: Sheet) -> np.ndarray:
+        """For each case, how it is unlike the log, or "" if it is not."""
+        names = sheet.names(self.name)
+        is_new = pd.notna(names) & (codes(names, self.levels) < 0)
+        is_recoded = len(names) >= 20 and is_new.mean() > (1 + self.unlisted) / 2
+        is_strange = is_new & (self.closed or is_recoded)
+        why = f"which is not one of the log's usual values ({some(self.levels)})"
+        return _surprises(self.name, is_strange, names, why, pd.isna(names) & (not self.gaps))
+
 # %% ../../nbs/omnimechanism/09_context.ipynb #learn_column
 def learn_column(sheet: Sheet, name: str) -> Numeric | Categorical:
     """How to encode one column."""
     if (numbers := sheet.numbers(name)) is None or np.isnan(numbers).all():
         counts = pd.Series(sheet.names(name), dtype=object).value_counts()
         levels = in_order(counts[counts >= 5].index[:50])
-        return Categorical(name, levels, len(levels) == len(counts))
+        return Categorical.of(sheet, name, levels)
     low, centre, high = np.nanquantile(numbers, [0.16, 0.5, 0.84])
     scale = (high - low) / 2 or np.nanmax(np.abs(numbers - centre)) or 1
     return Numeric(
@@ -71,7 +107,8 @@ class Context:
 
     @property
     def parts(self) -> list[Numeric | Categorical]:
-        return [*self.columns, *([self.ai] if self.ai else [])]
+        """The encodings that give any feature. A column with no recurring category gives none, and is never read."""
+        return [part for part in [*self.columns, self.ai] if part and part.conditions(0)]
 
     def encode(self, sheet: Sheet) -> Cases:
         ai = codes(sheet.names(self.ai.name), self.ai.levels) if self.ai else np.full(len(sheet), -1)
@@ -81,20 +118,24 @@ class Context:
         """One side of a split, in words."""
         return [each for part in self.parts for each in part.conditions(threshold)][feature][above]
 
-    def surprises(self, sheet: Sheet) -> list[str]:
-        """A warning for each column with values of a kind that the log did not have."""
-        found = []
-        for part in self.parts:
-            if isinstance(part, Categorical):
-                names = sheet.names(part.name)
-                if part.closed and (new := names[pd.notna(names) & (codes(names, part.levels) < 0)]).size:
-                    found.append(
-                        f"{part.name} has a new value, such as {new[0]!r}, in {len(new):,} cases. It counts as a gap."
-                    )
-                continue
-            numbers, (low, high) = sheet.required_numbers(part.name), part.span
-            if not part.gaps and (gaps := np.isnan(numbers).sum()):
-                found.append(f"{part.name} is missing in {gaps:,} cases, and never was in the log. Its median is used.")
-            if (beyond := ((numbers < low) | (numbers > high)).sum()) > 0.05 * len(sheet):
-                found.append(f"{part.name} is outside the log's range, {low:.3g} to {high:.3g}, in {beyond:,} cases.")
-        return found
+    def surprises(self, sheet: Sheet) -> tuple[np.ndarray, list[str]]:
+        """For each case, how it is unlike the log, and a warning for each column. Refuses if most cases are."""
+        by_column = {part.name: part.surprises(sheet) for part in self.parts}
+        counts = {name: int((found != "").sum()) for name, found in by_column.items()}
+        problems = np.full(len(sheet), "", dtype=object)
+        for found in reversed(by_column.values()):
+            problems[found != ""] = found[found != ""]
+        if 2 * (problems != "").sum() > len(sheet):
+            worst = max(counts, key=counts.__getitem__)
+            first = int((by_column[worst] != "").argmax())
+            raise InputError(
+                f"{sheet.where}, column {worst!r}: {counts[worst]:,} of {len(sheet):,} cases are unlike the model's "
+                f"log. In row {sheet.table.index[first]}, {by_column[worst][first]}. Write the column as the log has "
+                "it, or fit on a log with cases like these."
+            )
+        warnings = [
+            f"{count:,} cases are left out, since their {name} is unlike any in the model's log."
+            for name, count in counts.items()
+            if count
+        ]
+        return problems, warnings

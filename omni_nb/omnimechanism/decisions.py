@@ -7,8 +7,9 @@ __all__ = ['Forecast', 'Decisions']
 
 # %% ../../nbs/omnimechanism/16_decisions.ipynb #import-time-from-collections
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,10 @@ from numpy.typing import ArrayLike
 
 from ..core.display import as_html, as_text
 from ..core.errors import InputError
+from ..core.names import name_of
 from ..core.report import Report, Section
-from ..core.sheets import Sheet, Source, codes, name_of
+from ..core.sheets import Sheet, Source, codes
+from .ids import Ids, in_case_order
 from .laws import Law
 from .mechanisms import Mechanism, Plan, chosen, plan, restrict, within_budget
 from .tasks import Costs, Loss, read_costs, read_loss
@@ -32,30 +35,39 @@ class Forecast:
     _law: Law
     _allowed: np.ndarray
     _sheet: Sheet
-    _ids: dict[str, np.ndarray] = field(default_factory=dict)
+    _ids: Ids
+    _problems: np.ndarray  # for every case. The law is for those that have none
     _warnings: list[str] = field(default_factory=list)
     _seconds: float = 0.0
     _plans: dict[bytes, Plan] = field(default_factory=dict)
 
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        return np.flatnonzero(self._problems == "")
+
+    def _for_every_case(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.set_axis(self._rows).reindex(range(len(self._problems))).set_axis(self._ids.index)
+
     @property
     def probabilities(self) -> pd.DataFrame:
         """The probability of each label, before anyone is asked."""
-        return pd.DataFrame(self._law.q.T, self._sheet.table.index, list(self._law.layout.labels), copy=True)
+        return self._for_every_case(pd.DataFrame(self._law.q.T, columns=list(self._law.layout.labels), copy=True))
 
     def decide(
         self, cost: Costs, *, loss: Source | ArrayLike | None = None, budget: float | None = None, seed: int = 0
     ) -> "Decisions":
         """The best method and decisions for each case. The arguments are those of `decide`."""
         started, layout = time.monotonic(), self._law.layout
-        losses, costs = read_loss(loss, layout.labels), read_costs(cost, layout, self._sheet)
+        losses, costs = read_loss(loss, layout.labels), read_costs(cost, layout, self._sheet, self._ids)
+        if costs.ndim > 1:
+            costs = costs[:, self._rows]
         if (best := self._plans.get(key := losses.matrix.tobytes())) is None:
             self._plans.clear()
             best = self._plans[key] = plan(self._law, losses.matrix)
         best, finite = restrict(best, costs, self._allowed)
         if (stuck := np.isinf(best.value).all(0)).any():
-            raise InputError(
-                f"Row {self._sheet.table.index[stuck.argmax()]}: every method is ruled out. Give one a finite cost."
-            )
+            row = self._sheet.table.index[self._rows[stuck.argmax()]]
+            raise InputError(f"Row {row}: every method is ruled out. Give one a finite cost.")
         if budget is not None and not np.isfinite(budget):
             raise InputError(f"The budget must be a finite mean cost per case; got {budget}.")
         mechanism = best.mechanism(finite) if budget is None else within_budget(best, finite, budget, seed)
@@ -78,9 +90,7 @@ class Decisions:
     _parameters: dict[str, Any]
     _seconds: float
 
-    @property
-    def table(self) -> pd.DataFrame:
-        """A row per case: its `method`, the `decision` if nobody is asked, and otherwise `decision_if_<response>`."""
+    def _without_ids(self) -> pd.DataFrame:
         layout, method = self._forecast._law.layout, self._mechanism.method
         names = np.array([*self._loss.decisions, None], dtype=object)
         columns: dict[str, Any] = {}
@@ -91,15 +101,41 @@ class Decisions:
             )
         table = {"method": np.array(layout.methods)[method]} | {name: names[each] for name, each in columns.items()}
         table |= {"expected_loss": chosen(self._plan.value, method), "cost": chosen(self._costs, method)}
-        ids = {name: each for name, each in self._forecast._ids.items() if name not in table}
-        return pd.DataFrame(ids | table, self._forecast._sheet.table.index)
+        whole = self._forecast._for_every_case(pd.DataFrame(table))
+        whole.insert(whole.shape[1] - 2, "problem", self._forecast._problems)
+        return whole
+
+    def _with_ids(self, ids: Mapping[str, Any]) -> pd.DataFrame:
+        table = self._without_ids()
+        for place, (name, cells) in enumerate(ids.items()):
+            table.insert(place, f"given_{name}" if name in table else name, cells)
+        return table
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per case: its `method`, the `decision` if nobody is asked, and otherwise `decision_if_<response>`.
+
+        A case that is unlike the model's log has only its ids and a `problem`.
+        """
+        ids = self._forecast._ids
+        return self._with_ids({name: cells for name, cells in ids.columns.items() if name not in ids.index.names})
 
     def final(self, responses: Iterable[Any]) -> pd.Series:
-        """The decision for each case, given one response per case, in order. It is missing until a person answers."""
-        layout, method, index = self._forecast._law.layout, self._mechanism.method, self._forecast._sheet.table.index
-        heard, slot = np.array([name_of(each) for each in responses], dtype=object), np.where(method == 0, 0, -1)
-        if len(heard) != len(method):
-            raise InputError(f"Got {len(heard):,} responses for {len(method):,} cases. Use None where there is none.")
+        """The decision for each case. It is missing until a person answers.
+
+        A Series or a mapping of `responses` meets the cases by their index or ids. A list has one per case, in order.
+        """
+        forecast = self._forecast
+        layout = forecast._law.layout
+        method = self._mechanism.method
+        index = forecast._sheet.table.index[forecast._rows]
+        given = [name_of(each) for each in in_case_order(responses, forecast._ids, "responses")]
+        if len(given) != len(forecast._sheet):
+            raise InputError(
+                f"Got {len(given):,} responses for {len(forecast._sheet):,} cases. Use None where there is none."
+            )
+        heard = np.array(given, dtype=object)[forecast._rows]
+        slot = np.where(method == 0, 0, -1)
         for a in layout.asking:
             answered = np.flatnonzero((method == a) & pd.notna(heard))
             if ((found := codes(heard[answered], layout.responses[a])) < 0).any():
@@ -110,13 +146,16 @@ class Decisions:
                 )
             slot[answered] = layout.blocks[a].start + found
         decision = np.where(slot < 0, -1, chosen(self._mechanism.decision, slot))
-        return pd.Series(np.array([*self._loss.decisions, None], dtype=object)[decision], index, name="decision")
+        names = np.array([*self._loss.decisions, None], dtype=object)
+        return forecast._for_every_case(pd.DataFrame({"decision": names[decision]}))["decision"]
 
     @property
     def summary(self) -> pd.DataFrame:
         """For each method, the number of cases that get it, and their mean cost and forecast loss."""
-        parts = self.table.groupby("method").agg(
-            cases=("cost", "size"), cost=("cost", "mean"), expected_loss=("expected_loss", "mean")
+        parts = (
+            self._without_ids()
+            .groupby("method")
+            .agg(cases=("cost", "size"), cost=("cost", "mean"), expected_loss=("expected_loss", "mean"))
         )
         return (
             parts.reindex(self._forecast._law.layout.methods).fillna({"cases": 0}).astype({"cases": int}).reset_index()
@@ -127,8 +166,11 @@ class Decisions:
         """The findings in plain words."""
         method, budget = self._mechanism.method, self._parameters["budget"]
         counts = ", ".join(f"{row.cases:,} by {row.method}" for row in self.summary.iloc[1:].itertuples())
+        first = f"Ask about {(method > 0).sum():,} of {len(method):,} cases: {counts}."
+        if undecided := len(self._forecast._sheet) - len(method):
+            first += f" Another {undecided:,} get no decision, and their rows say why."
         return [
-            f"Ask about {(method > 0).sum():,} of {len(method):,} cases: {counts}.",
+            first,
             f"That costs {chosen(self._costs, method).mean():.4g} a "
             f"case{'' if budget is None else f', within a budget of {budget:g}'}. "
             f"The model forecasts a loss of {chosen(self._plan.value, method).mean():.3f} a case, against "
@@ -142,9 +184,8 @@ class Decisions:
 
     def save(self, out: str | Path, latex: bool = False) -> None:
         """Write a report folder, with `tables/decisions.csv`."""
-        if Path(out, "model.json").exists():
-            raise InputError(f"{out} holds a model, which this report would replace. Name another folder.")
-        layout, table = self._forecast._law.layout, self.table
+        layout = self._forecast._law.layout
+        table = self._with_ids({"row": self._forecast._sheet.table.index} | self._forecast._ids.columns)
         levels = zip(layout.methods, map(np.unique, self._costs), strict=True)
         parameters = self._parameters | {
             "cost": {name: "per case" if len(c) > 1 else f"{c[0]:g}" for name, c in levels}
@@ -155,6 +196,8 @@ class Decisions:
             self._forecast._sheet.inputs | self._loss.inputs,
             self.answer,
             self.warnings,
+            command="omnimechanism decide",
+            private=True,
         )
         report.started = time.monotonic() - self._seconds
         losses = pd.DataFrame(self._loss.matrix, list(self._loss.decisions), list(layout.labels))
@@ -170,7 +213,7 @@ class Decisions:
             )
         )
         caption = "In the order of the cases. Where a person is asked, their response picks the column."
-        report.add(Section("decisions", "Each case", caption, table.reset_index(names="row", allow_duplicates=True)))
+        report.add(Section("decisions", "Each case", caption, table.reset_index(drop=True), rows=0))
         report.record("mean", table[["cost", "expected_loss"]].mean(), 1e-6)
         report.write(out, latex)
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['PLAIN', 'RANDOMISE', 'RELABEL', 'with_estimated_weights', 'BlindSpot', 'find_blind_spot', 'Support', 'copied_share',
-           'label_dependence', 'hidden_routers', 'Diagnosis', 'diagnose']
+           'label_dependence', 'label_in_context', 'hidden_routers', 'Diagnosis', 'diagnose']
 
 # %% ../../nbs/omnimechanism/11_diagnostics.ipynb #from-collections-abc-import
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from .context import Context
 from .laws import Cases, Log, at_most, group_folds
 from .learners import Inputs, Learner, Problem, fit_constant, fit_logistic, fit_xgboost, one_hot
 from .offpolicy import clustered, weight_table
-from .reader import Reading, Roles
+from .reader import Reading, Roles, unused_columns
 
 # %% ../../nbs/omnimechanism/11_diagnostics.ipynb #plain
 PLAIN: dict[str, Learner] = {"constant": fit_constant, "logistic": fit_logistic, "xgboost": fit_xgboost}
@@ -129,6 +129,19 @@ def label_dependence(log: Log, rng: np.random.Generator) -> tuple[int, float] | 
     ]
     return max(clear, key=lambda each: each[1], default=None)
 
+# %% ../../nbs/omnimechanism/11_diagnostics.ipynb #label-in-context
+def label_in_context(sheet: Sheet, roles: Roles, reading: Reading) -> list[str]:
+    """An objection for each column of the context that is the label."""
+    label = reading.log.label
+    found = []
+    for column in dict.fromkeys(filter(None, [*roles.context, roles.ai])):
+        values = pd.factorize(sheet.names(column)[reading.rows])[0]
+        is_given = values >= 0
+        pairs = np.unique(values[is_given] * len(reading.log.layout.labels) + label[is_given])
+        if is_given.sum() >= 30 and 1 < len(pairs) == values.max() + 1 == len(np.unique(label[is_given])):
+            found.append(f"{column} has one value for each label, so it gives the label away. Fit without it.")
+    return found
+
 # %% ../../nbs/omnimechanism/11_diagnostics.ipynb #randomise
 RANDOMISE = (
     "Send a random share of all cases, even 5%, to each method, whatever the AI's confidence, and log each row's "
@@ -162,44 +175,37 @@ def _overlap(
         if covered.interval[1] < 0.8:
             objections.append(f"{text} Either the methods do not overlap, or the propensities are wrong.")
         elif abs(covered.mean - 1) > 0.05 + 3 * covered.error:
-            warnings.append(f"{text} Check the propensities, or leave them to be estimated.")
+            objections.append(f'{text} Mend the propensities, or pass --propensity "" to have them estimated.')
     return Support(rare, spots), objections, warnings
 
 # %% ../../nbs/omnimechanism/11_diagnostics.ipynb #copying
-def _copying(reading: Reading) -> tuple[list[str], list[str]]:
-    log, objections, warnings = reading.log, [], []
+def _copying(log: Log) -> list[str]:
+    objections = []
     for a in log.layout.asking:
         share = copied_share(log, a)
         text = f"Under {log.layout.methods[a]}, the response gives the label away in {share:.1%} of cases."
-        if share >= 0.995:
-            objections.append(f"{text} The label seems to copy the reviewer, who then cannot be wrong.")
-        elif share >= 0.98:
-            warnings.append(f"{text} If the label usually copies the reviewer, then asking looks better than it is.")
+        if share >= 0.98:
+            objections.append(f"{text} The label seems to copy the reviewer, who then is hardly ever wrong.")
     alone, wrong = (log.response[1:] < 0).all(0) & (log.cases.ai >= 0), log.cases.ai != log.label
     asked_wrong = wrong[~alone & (log.cases.ai >= 0)]
     if asked_wrong.size and asked_wrong.mean() * alone.sum() >= 20 and not wrong[alone].any():
         objections.append("Where nobody was asked, the AI is never wrong. There the label seems to copy the AI.")
-    return objections + [RELABEL] * bool(objections), warnings
+    return objections + [RELABEL] * bool(objections)
+
+# %% ../../nbs/omnimechanism/11_diagnostics.ipynb #counts-rows
+def _counts_rows(values: pd.Series, rows: int) -> bool:
+    """Whether a column only numbers the rows, in their present order or an earlier one."""
+    is_dense = values.is_unique and np.ptp(values) < 3 * rows
+    return bool((values % 1 == 0).all() and (values.is_monotonic_increasing or is_dense))
 
 # %% ../../nbs/omnimechanism/11_diagnostics.ipynb #hidden_routers
 def hidden_routers(sheet: Sheet, roles: Roles, reading: Reading) -> list[str]:
     """An objection for each unused column with a threshold that separates a method's cases from the rest."""
-    named = [
-        *roles.context,
-        roles.label,
-        roles.method,
-        roles.response,
-        roles.propensity,
-        roles.ai,
-        roles.case,
-        roles.group,
-    ]
     rows, found = at_most(len(reading.log), 5000, np.random.default_rng(0)), []
-    for name, cells in sheet.table.iloc[reading.rows[rows]].items():
+    for name, cells in sheet.table[unused_columns(sheet, roles)].iloc[reading.rows[rows]].items():
         values = pd.to_numeric(cells.astype("str"), errors="coerce").astype(float)
         known = np.isfinite(values.to_numpy())
-        is_id = values[known].is_monotonic_increasing and (values[known] % 1 == 0).all()
-        if name in map(sheet.find, filter(None, named)) or known.mean() < 0.9 or is_id:
+        if known.mean() < 0.9 or _counts_rows(values[known], len(sheet)):
             continue
         for seen in reading.log.response[1:, rows] >= 0:
             lower, upper = sorted([values[known & seen], values[known & ~seen]], key=pd.Series.mean)
@@ -231,9 +237,9 @@ def diagnose(sheet: Sheet, roles: Roles, reading: Reading, trust_labels: bool, s
     if not (objections or logged_chances):  # logged propensities would have shown such routing
         objections = hidden_routers(sheet, roles, reading)
     objections += [RANDOMISE] * bool(objections)
-    copies, near_copies = ([], []) if trust_labels else _copying(reading)
+    copies = [] if trust_labels else _copying(reading.log)
     if not (objections or copies) and (dependence := label_dependence(log, rng)):
-        (near_copies if trust_labels else copies).append(
+        (warnings if trust_labels else copies).append(
             f"Among like cases, the labels under {log.layout.methods[dependence[0]]} differ from the average by "
             f"{100 * dependence[1]:.0f} points. Either the label partly copies whoever decided, or the cases were "
             "routed on something that belongs in the context."
@@ -254,4 +260,4 @@ def diagnose(sheet: Sheet, roles: Roles, reading: Reading, trust_labels: bool, s
             "The propensities were estimated from the context. That assumes that nothing else, such as a reviewer's "
             "hunch, guided the choice of method."
         )
-    return Diagnosis(log, support, objections + copies, warnings + near_copies)
+    return Diagnosis(log, support, label_in_context(sheet, roles, reading) + objections + copies, warnings)

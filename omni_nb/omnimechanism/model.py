@@ -9,7 +9,7 @@ __all__ = ['KINDS', 'Findings', 'Fitted', 'Model', 'choose_learners']
 import time
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -22,13 +22,15 @@ from ..core.display import as_html, as_text
 from ..core.errors import InputError, unknown
 from ..core.provenance import file_record
 from ..core.report import Report, Section
-from ..core.sheets import Source, open_sheet
+from ..core.sheets import Sheet, Source, open_sheet
 from . import auditors, base, boosting, calibration, context, diagnostics, learners
 from .assessment import Trial, compare_policies
 from .decisions import Forecast
 from .figures import plot_estimates, plot_pull, plot_sweep
-from .laws import Layout
+from .ids import Ids, ids_of, is_id_heading
+from .laws import Layout, Log
 from .reader import Roles, read_log
+from .repeats import Memory, with_items_grouped
 from .storage import from_files, to_files
 from .tasks import Costs, read_costs, read_loss
 
@@ -54,10 +56,11 @@ class Fitted:
     predictor: boosting.Predictor
     support: diagnostics.Support
     findings: Findings
+    memory: Memory | None = None
 
 # %% ../../nbs/omnimechanism/18_model.ipynb #kinds
 KINDS = [
-    *(Fitted, Findings, Roles, Layout, context.Context, context.Numeric, context.Categorical),
+    *(Fitted, Findings, Memory, Roles, Layout, context.Context, context.Numeric, context.Categorical),
     *(boosting.Predictor, boosting.Step, base.Base, base.Mixture, diagnostics.Support, diagnostics.BlindSpot),
     *(
         learners.Linear,
@@ -112,12 +115,14 @@ class Model:
 
     _fitted: Fitted
     _seconds: float = 0.0
-    _source: Path | None = None
+    _files: dict[str, dict[str, str]] = field(default_factory=dict)  # that it was loaded from
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         """The model that `save`, or `omni-nb omnimechanism fit`, wrote to `folder`."""
-        return cls(from_files(Path(folder), KINDS), _source=Path(folder, "model.json").resolve())
+        fitted = from_files(Path(folder), KINDS)
+        names = {"model": "model.json", "model arrays": "model.safetensors"}
+        return cls(fitted, _files={role: file_record(Path(folder, name)) for role, name in names.items()})
 
     @property
     def labels(self) -> list[str]:
@@ -155,45 +160,66 @@ class Model:
 
     def predict(self, cases: Source) -> Forecast:
         """Predictions for a table with the context's columns. Their `decide` is then nearly free."""
-        started, fitted, sheet = time.monotonic(), self._fitted, open_sheet(cases, "cases")
-        encoded, doubts = fitted.context.encode(sheet), fitted.context.surprises(sheet)
+        started = time.monotonic()
+        fitted = self._fitted
         if self.withheld:
-            doubts.append(f"This model's log could not support a verdict. {' '.join(fitted.findings.objections)}")
+            objections = " ".join(fitted.findings.objections)
+            raise InputError(f"This model's log could not support a verdict, so it decides nothing. {objections}")
+        sheet = open_sheet(cases, "cases")
+        problems, doubts = fitted.context.surprises(sheet)
+        doubts += sheet.notes
+        encoded = fitted.context.encode(sheet).take(np.flatnonzero(problems == ""))
         if sheet.inputs and (blank := np.ptp(sheet.table.index) + 1 - len(sheet)):
             doubts.append(f"{blank:,} empty rows are not cases. The column 'row' gives each case's row in the file.")
-        if self._source and self._source.exists():
-            sheet = replace(sheet, inputs=sheet.inputs | {"model": file_record(self._source)})
-        ids = {name: sheet.names(name) for name in [fitted.roles.case] if name and name in sheet.table}
+        ids = self._ids(cases, sheet)
+        sheet = replace(sheet, inputs=sheet.inputs | self._files)
         law = fitted.predictor.predict(encoded)
-        return Forecast(law, fitted.support.allowed(encoded), sheet, ids, doubts, time.monotonic() - started)
+        return Forecast(law, fitted.support.allowed(encoded), sheet, ids, problems, doubts, time.monotonic() - started)
+
+    def _ids(self, source: Source, sheet: Sheet) -> Ids:
+        roles = self._fitted.roles
+        named = [sheet.find(name) for name in (roles.case, roles.group) if name and sheet.has(name)]
+        used = [sheet.find(part.name) for part in self._fitted.context.parts]
+        return ids_of(source, sheet, named, [*used, roles.label, roles.method, roles.response])
+
+    def _refuse_own_log(self, sheet: Sheet, log: Log) -> None:
+        fitted = self._fitted
+        own_file = fitted.findings.inputs.get("log", {}).get("sha256")
+        is_own_file = "log" in sheet.inputs and sheet.inputs["log"]["sha256"] == own_file
+        if is_own_file or (fitted.memory is not None and fitted.memory.knows(log)):
+            raise InputError(
+                f"The model was fitted on cases in {sheet.where}, and would flatter itself. Evaluate it on new cases "
+                "only. For its own log, the held-out figures are in model.tables['policies']."
+            )
 
     def evaluate(
         self, log: Source, cost: Costs, *, loss: Source | ArrayLike | None = None, weighted: bool = False, seed: int = 0
     ) -> pd.DataFrame:
         """Each policy's risk, and our gain over it, on a fresh log with the columns of the first.
 
-        The estimates are doubly robust or, if `weighted`, by importance weights alone. A log that cannot support them
-        raises `InputError`, and lesser doubts are Python warnings.
+        The estimates are doubly robust or, if `weighted`, by importance weights alone. A log that cannot support them,
+        or has cases that the model was fitted on, raises `InputError`. Lesser doubts are Python warnings.
         """
         fitted, sheet = self._fitted, open_sheet(log, "log")
         layout, trusted = fitted.predictor.layout, fitted.findings.parameters["trust_labels"]
-        reading = read_log(sheet, fitted.roles, (layout, fitted.context))
-        losses, costs = (
-            read_loss(loss, layout.labels),
-            read_costs(cost, layout, replace(sheet, table=sheet.table.iloc[reading.rows])),
-        )
+        reading = with_items_grouped(sheet, fitted.roles, read_log(sheet, fitted.roles, (layout, fitted.context)))
+        self._refuse_own_log(sheet, reading.log)
+        first_rows = replace(sheet, table=sheet.table.iloc[reading.rows])
+        problems, doubts = fitted.context.surprises(first_rows)
+        losses = read_loss(loss, layout.labels)
+        costs = read_costs(cost, layout, first_rows, self._ids(log, sheet).take(reading.rows))
         found = diagnostics.diagnose(sheet, fitted.roles, reading, trusted, seed)
         if found.objections:
             raise InputError(" ".join(found.objections))
-        same = "log" in sheet.inputs and sheet.inputs["log"]["sha256"] == fitted.findings.inputs.get("log", {}).get(
-            "sha256"
-        )
-        for doubt in [*found.warnings, *["The model was fitted on this very log, which flatters it."] * same]:
+        for doubt in [*sheet.notes, *doubts, *found.warnings]:
             warnings.warn(doubt, stacklevel=2)
-        cases = found.log.cases
+        rows = np.flatnonzero(problems == "")
+        scored = found.log.take(rows)
+        cases = scored.cases
         laws = fitted.predictor.predict(cases), fitted.predictor.unboosted().predict(cases)
         allowed = fitted.support.allowed(cases) & found.support.allowed(cases)
-        return compare_policies(Trial(found.log, *laws, reading.logged, allowed), losses, costs, weighted)
+        trial = Trial(scored, *laws, reading.logged[rows], allowed)
+        return compare_policies(trial, losses, costs[:, rows] if costs.ndim > 1 else costs, weighted)
 
     def save(self, out: str | Path, latex: bool = False) -> None:
         """Write a report folder that also holds the model, unless that would need a pickle."""
@@ -201,6 +227,9 @@ class Model:
         report = Report(
             "When is it worth asking a person?", findings.parameters, findings.inputs, self.answer, self.warnings
         )
+        report.command = "omnimechanism fit"
+        categories = [part for part in self._fitted.context.parts if isinstance(part, context.Categorical)]
+        report.private = any(is_id_heading(part.name) for part in categories)  # their values are in the model
         report.sections, report.started = _sections(findings.tables), time.monotonic() - self._seconds
         if "own" not in findings.tables["learners"].query("weight > 0")["learner"].tolist():
             report.attachments = to_files(self._fitted)

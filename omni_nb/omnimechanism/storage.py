@@ -21,7 +21,7 @@ import xgboost as xgb
 from ..core.errors import InputError
 
 # %% ../../nbs/omnimechanism/15_storage.ipynb #model_format
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 
 # %% ../../nbs/omnimechanism/15_storage.ipynb #pack
 def _pack(value: Any, arrays: dict[str, np.ndarray]) -> Any:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.downloads import Variant, obtain
-from ..core.provenance import file_record
+from ..core.provenance import file_record, sha256
 from ..core.sheets import Sheet
 from .reader import Roles
 
@@ -150,5 +150,5 @@ def load_study(name: str, data_dir: str | Path | None = None) -> Sheet:
     variants = [study.trimmed] if data_dir and Path(data_dir, study.trimmed.name).is_file() else study.public
     paths = [obtain(f"the {name} study", [variant], data_dir) for variant in variants]
     log = study.to_log(pd.concat(map(pd.read_csv, paths), ignore_index=True)).reset_index(drop=True)
-    records = [file_record(path) for path in paths]
-    return Sheet(log, f"the {name} study", {name: {key: " ".join(each[key] for each in records) for key in records[0]}})
+    record = file_record(paths[0], " ".join(path.name for path in paths), " ".join(map(sha256, paths)))
+    return Sheet(log, f"the {name} study", {name: record})

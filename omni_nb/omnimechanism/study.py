@@ -32,7 +32,8 @@ def decide(
     model
         A `Model`, or its folder.
     cases
-        A table's path, or a DataFrame, with the context's columns.
+        A table's path, or a DataFrame, with the context's columns. A case that is unlike the model's log gets no
+        decision. If most are, or the model's verdict was withheld, this raises `InputError`.
     cost
         For each method that asks: a number, a column of `cases`, a value per case, or infinity to rule it out. One
         number is the cost of them all. Costs are in the units of the loss, unless there is a budget.

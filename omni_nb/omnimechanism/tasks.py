@@ -16,7 +16,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..core.errors import InputError, unknown
-from ..core.sheets import Sheet, Source, codes, name_of, open_sheet
+from ..core.names import name_of
+from ..core.sheets import Sheet, codes, open_sheet
+from .ids import Ids, in_case_order
 from .laws import Layout
 
 # %% ../../nbs/omnimechanism/13_tasks.ipynb #loss
@@ -47,6 +49,8 @@ def _loss_from_array(values: ArrayLike, labels: Sequence[str]) -> Loss:
 # %% ../../nbs/omnimechanism/13_tasks.ipynb #loss_from_sheet
 def _loss_from_sheet(sheet: Sheet, labels: Sequence[str]) -> Loss:
     columns = np.array(sheet.table.columns, dtype=object)
+    if len(columns) > len(labels) + 1 and columns[0] in ("", "Unnamed: 0") and sheet.numbers(columns[0]) is not None:
+        columns = columns[1:]  # row numbers that pandas or R left behind
     place = codes(np.array([name_of(name) for name in columns], dtype=object), labels)
     remarks = all((cells := sheet.numbers(name)) is None or np.isnan(cells).all() for name in columns[place < 0][1:])
     if sorted(place[place >= 0]) != list(range(len(labels))) or not remarks:
@@ -75,17 +79,17 @@ def _loss_from_sheet(sheet: Sheet, labels: Sequence[str]) -> Loss:
     return Loss(list(names), matrix, sheet.inputs)
 
 # %% ../../nbs/omnimechanism/13_tasks.ipynb #read_loss
-def read_loss(source: Source | ArrayLike | None, labels: Sequence[str]) -> Loss:
+def read_loss(source: Any, labels: Sequence[str]) -> Loss:
     """A loss from a file, a DataFrame or a matrix. By default, every error costs 1."""
     if source is None:
         return Loss(labels, 1 - np.eye(len(labels)))
-    if (
-        isinstance(source, pd.DataFrame)
-        and source.shape[1] == len(labels)
-        and not isinstance(source.index, pd.RangeIndex)
-    ):
-        source = source.rename_axis("(decision)").reset_index()
-    if isinstance(source, str | Path | pd.DataFrame):
+    if isinstance(source, pd.DataFrame) and source.shape[1] == len(labels) and source.index.names == [None]:
+        is_numbered = set(source.index) == set(range(len(labels))) and set(map(str, source.index)) != set(labels)
+        if is_numbered:
+            source = source.sort_index()
+        elif not isinstance(source.index, pd.RangeIndex):
+            source = source.reset_index(names="(decision)")
+    if isinstance(source, str | Path | pd.DataFrame) or hasattr(source, "to_pandas"):
         return _loss_from_sheet(open_sheet(source, "loss"), labels)
     return _loss_from_array(source, labels)
 
@@ -110,7 +114,7 @@ def _one_cost(method: str, value: Any, sheet: Sheet | None) -> np.ndarray:
 Costs = Mapping[str, Any] | float
 
 # %% ../../nbs/omnimechanism/13_tasks.ipynb #read_costs
-def read_costs(cost: Costs, layout: Layout, sheet: Sheet | None = None) -> np.ndarray:
+def read_costs(cost: Costs, layout: Layout, sheet: Sheet | None = None, ids: Ids | None = None) -> np.ndarray:
     """Costs as `[method]`, or `[method, case]` if any varies. One number is the cost of every method that asks."""
     if not isinstance(cost, Mapping | pd.Series):
         if np.ndim(cost) or cost is None:
@@ -121,7 +125,7 @@ def read_costs(cost: Costs, layout: Layout, sheet: Sheet | None = None) -> np.nd
         name = name_of(given) or ""
         if (place := int(codes(np.array([name], dtype=object), layout.methods)[0])) < 0:
             raise unknown("method", given, layout.methods, "the costs")
-        costs[place] = _one_cost(name, value, sheet)
+        costs[place] = _one_cost(name, in_case_order(value, ids, "costs") if ids else value, sheet)
     if absent := [name for n, name in enumerate(layout.methods) if n not in costs]:
         raise InputError(
             f"No cost is given for {', '.join(absent)}. Each method that asks needs one; inf rules it out."

@@ -1,8 +1,16 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from omni_nb.omnimechanism import fit, simulate_log
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """Invented files, in the shapes that people have."""
+    return Path(__file__).parent / "cases"
 
 
 @pytest.fixture(scope="session")

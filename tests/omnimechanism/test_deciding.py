@@ -39,7 +39,7 @@ def test_the_commands(cli, log, tmp_path):
     assert table["row"].tolist() == list(range(2, 202)) and "refer" in set(table["decision"])
     assert set(table["method"][1::2]) == {"ai_alone"} and set(table["method"]) == {"ai_alone", "hidden", "explained"}
     assert (table["decision"].isna() == table["decision_if_A"].notna()).all()
-    assert "holds a model" in cli(*deciding, "--out", "model", code=2).stderr and Model.load(tmp_path / "model")
+    assert "omnimechanism fit" in cli(*deciding, "--out", "model", code=2).stderr and Model.load(tmp_path / "model")
     assert "METHOD=X" in cli(*deciding, "--cost", "0.1", "--out", "other", code=2).stderr
 
 
@@ -63,10 +63,19 @@ def test_a_reloaded_model_is_the_same(model, saved):
     assert repr(again) == repr(model) and all(again.tables[name].equals(table) for name, table in model.tables.items())
 
 
-def test_format_1_opens_whole_and_decides_as_it_did(root, tmp_path):
-    folder = root / "tests/formats/omnimechanism-1"
-    stored = (folder / "model.json").read_text()
+def test_every_kind_is_in_a_stored_format(root):
+    stored = "".join(path.read_text() for path in root.glob("tests/formats/omnimechanism-*/model.json"))
     assert all(f'"kind": "{kind.__name__}"' in stored for kind in KINDS)
+
+
+def test_format_2_still_knows_its_own_log(root):
+    with pytest.raises(InputError, match="was fitted on cases"):
+        Model.load(root / "tests/formats/omnimechanism-2").evaluate(simulate_log(300).head(100), 0.05)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_format_opens_whole_and_decides_as_it_did(version, root, tmp_path):
+    folder = root / f"tests/formats/omnimechanism-{version}"
     model, expected = Model.load(folder), pd.read_csv(folder / "expected.csv")
     table = decide(model, expected, cost=0.05).table
     assert table["method"].equals(expected["method"])
@@ -81,7 +90,7 @@ def test_format_1_opens_whole_and_decides_as_it_did(root, tmp_path):
         ("model.safetensors", lambda data: data[:-9], "damaged"),
         ("model.json", lambda data: data[:500], "damaged"),
         ("model.json", lambda data: data.replace(b'"x1"', b'"x2"'), "was edited"),
-        ("model.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "Upgrade"),
+        ("model.json", lambda data: data.replace(b'"format": 2', b'"format": 3'), "Upgrade"),
         ("model.json", lambda data: json.dumps({"format": 1}).encode(), "another kind"),
     ],
 )
@@ -158,12 +167,3 @@ def test_the_final_decision_follows_the_table(model):
 def test_a_cases_decision_does_not_depend_on_the_others(model):
     whole, alone = (decide(model, cases, cost=COST).table.loc[7] for cases in (CASES, CASES.iloc[7:8]))
     assert whole["method"] == alone["method"] and whole["expected_loss"] == pytest.approx(alone["expected_loss"])
-
-
-def test_surprising_cases_are_decided_with_a_warning(moderation, quick_fit):
-    model = quick_fit(moderation(300), context="confidence,medium")
-    cases = pd.DataFrame({"confidence": [None, 1e300], "medium": ["text", "audio"], "ai": [0, None]})
-    decisions = decide(model, cases, cost=0.05)
-    assert decisions.table["expected_loss"].notna().all() and len(decisions.warnings) == 3
-    with pytest.raises(InputError, match="Unknown column 'medium'"):
-        decide(model, cases.drop(columns="medium"), cost=0.05)

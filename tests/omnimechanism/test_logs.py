@@ -8,7 +8,7 @@ import pytest
 
 from omni_nb import InputError
 from omni_nb.core.sheets import open_sheet
-from omni_nb.omnimechanism import simulate_log
+from omni_nb.omnimechanism import decide, simulate_log
 from omni_nb.omnimechanism.diagnostics import find_blind_spot
 from omni_nb.omnimechanism.reader import Roles, read_log
 
@@ -69,13 +69,13 @@ def test_an_unusable_log_is_refused(log, quick_fit, change, options, message):
         quick_fit(change(log), **options)
 
 
-@pytest.mark.parametrize("propensity", [None, "propensity"])
+@pytest.mark.parametrize("propensity", ["", "propensity"])
 def test_threshold_routing_withholds_the_verdict(moderation, quick_fit, propensity):
     model = quick_fit(moderation(600, lambda c: (c < 0.8) * 1.0), context=CONTEXT, propensity=propensity)
     assert model.withheld and "policies" not in model.tables
     assert re.search(r"confidence is above 0\.(79|8)", model.answer[1]) and "random share" in model.answer[2]
-    decisions = model.predict(moderation(200, seed=1).query("confidence > 0.82")).decide(0)
-    assert set(decisions.table["method"]) == {"ai_alone"} and "could not support" in decisions.warnings[-1]
+    with pytest.raises(InputError, match="decides nothing. The methods do not overlap"):
+        decide(model, moderation(200, seed=1), cost=0)
 
 
 def test_routing_on_a_column_outside_the_context_is_noticed(moderation, quick_fit):
@@ -83,22 +83,22 @@ def test_routing_on_a_column_outside_the_context_is_noticed(moderation, quick_fi
     assert quick_fit(log, context="medium").withheld  # the weights do not add up
     assert (
         "threshold on confidence"
-        in quick_fit(changed(log, 3, confidence=None), context="medium", propensity=None).answer[1]
+        in quick_fit(changed(log, 3, confidence=None), context="medium", propensity="").answer[1]
     )
 
 
 def test_hidden_routing_is_found_in_a_sorted_log_and_in_a_later_one(moderation, quick_fit):
-    routed = moderation(600, lambda c: (c < 0.8) * 1.0).sort_values("confidence")
-    assert "threshold on confidence" in quick_fit(routed, context="medium", propensity=None).answer[1]
+    routed = moderation(600, lambda c: (c < 0.8) * 1.0, seed=1).sort_values("confidence")
+    assert "threshold on confidence" in quick_fit(routed, context="medium", propensity="").answer[1]
     with pytest.raises(InputError, match="threshold on confidence"):
-        quick_fit(moderation(600), context="medium", propensity=None).evaluate(routed, 0.05)
+        quick_fit(moderation(600), context="medium", propensity="").evaluate(routed, 0.05)
 
 
-@pytest.mark.parametrize("propensity", [None, "propensity"])
+@pytest.mark.parametrize("propensity", ["", "propensity"])
 def test_a_random_audit_restores_the_verdict(moderation, quick_fit, propensity):
     model = quick_fit(moderation(3000, lambda c: np.where(c < 0.7, 1, 0.05)), context=CONTEXT, propensity=propensity)
     assert not model.withheld and "Overlap is poor" in " ".join(model.warnings)
-    assert ("were estimated" in " ".join(model.warnings)) == (propensity is None)
+    assert ("were estimated" in " ".join(model.warnings)) == (not propensity)
     assert model.tables["weights"]["mean_weight"][0] == pytest.approx(1, abs=0.25)
 
 
@@ -129,7 +129,7 @@ def test_a_partial_fault_withholds_the_verdict(moderation, quick_fit, fault):
     elif fault != "routed in secret":
         log["label"] = log["label"].mask(asked & most, (log["response"] == "remove").astype(int))
         log["response"] = log["response"].mask(asked & ~most & (fault == "no answers"), "no_answer")
-    model = quick_fit(log.drop(columns=["confidence", "propensity"]), context="medium", propensity=None)
+    model = quick_fit(log.drop(columns=["confidence", "propensity"]), context="medium", propensity="")
     assert model.withheld and ("copy the reviewer" if fault == "no answers" else "Among like cases") in model.answer[1]
 
 
@@ -170,7 +170,7 @@ def test_a_good_reviewer_is_not_a_copy(moderation, quick_fit):
 def test_a_rare_class_response_and_method_do_not_break_the_fit(quick_fit):
     log = changed(simulate_log(300), 0, label="Z")
     log = changed(changed(log, 1, method="shown", response="dunno"), 2, method="phone", response="A")
-    model = quick_fit(log, base="auto", auditors="tree,task,kernel,projection", hidden="hidden", propensity=None)
+    model = quick_fit(log, base="auto", auditors="tree,task,kernel,projection", hidden="hidden", propensity="")
     assert (
         model.labels == ["A", "B", "C", "Z"]
         and "dunno" in model.methods["shown"]
@@ -184,7 +184,7 @@ def test_before_and_after_with_no_rows_for_the_ai_alone(moderation, quick_fit):
     before = moderation(800, lambda c: 1 + 0 * c).assign(method="first", id=range(800), person=lambda t: t["id"] % 40)
     before["response"] = (before["response"] == "remove").astype(int)
     after = before.assign(method="second", response=before["response"].where(before["id"] % 2 == 0, before["ai"]))
-    options = {"case": "id", "group": "person", "hidden": "first", "alone": "auto", "propensity": None}
+    options = {"case": "id", "group": "person", "hidden": "first", "alone": "auto", "propensity": ""}
     model = quick_fit(pd.concat([before, after]), context=CONTEXT, **options)
     assert list(model.methods) == ["auto", "first", "second"] and not model.warnings
     wrong = before["ai"] != before["label"]
@@ -192,15 +192,14 @@ def test_before_and_after_with_no_rows_for_the_ai_alone(moderation, quick_fit):
     assert model.tables["impressionability"].set_index("measure").loc["pull, AI wrong", "value"] == pytest.approx(pull)
     logged = model.tables["policies"].set_index("policy").loc["logged", "risk"]
     assert logged == pytest.approx((after["response"] != after["label"]).mean() + 0.05)
+    assert quick_fit(pd.concat([after, before]), context=CONTEXT, **options).answer == model.answer
 
 
-def test_repeated_rows_widen_the_interval_once_they_are_grouped(moderation, quick_fit):
-    log = pd.concat([moderation(200).assign(item=range(200))] * 4)
-    tables = (
-        quick_fit(log, context=CONTEXT, group=group).tables["policies"].set_index("policy") for group in (None, "item")
-    )
-    loose, grouped = (table.loc["logged", "high"] - table.loc["logged", "low"] for table in tables)
-    assert grouped / loose == pytest.approx(2, abs=0.15)
+def test_copies_of_the_rows_do_not_narrow_the_interval(moderation, quick_fit):
+    logs = [pd.concat([moderation(200)] * copies) for copies in (1, 4)]
+    tables = (quick_fit(log, context=CONTEXT).tables["policies"].set_index("policy") for log in logs)
+    once, copied = (table.loc["logged", "high"] - table.loc["logged", "low"] for table in tables)
+    assert copied == pytest.approx(once, rel=0.1)
 
 
 def test_an_accent_is_one_name_however_it_is_encoded(moderation, quick_fit):
