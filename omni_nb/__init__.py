@@ -2,7 +2,7 @@
 
 __version__ = "0.1.0"
 
-from .core.environment import cluster
+from .core.environment import cluster, table_encoding
 from .core.errors import InputError, RunError
 
-__all__ = ["InputError", "RunError", "__version__", "cluster"]
+__all__ = ["InputError", "RunError", "__version__", "cluster", "table_encoding"]

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import importlib
 import json
 import os
 import signal
@@ -11,6 +12,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +21,7 @@ import psutil
 import pytest
 
 from omni_nb import InputError, RunError, cluster
-from omni_nb.core import remote, state
+from omni_nb.core import code, remote, state
 from omni_nb.core.downloads import Variant, obtain
 from omni_nb.core.parallel import run_tasks
 from omni_nb.core.publishing import claiming
@@ -89,6 +91,78 @@ def test_a_key_follows_inputs_parameters_and_code(monkeypatch):
     assert key() not in keys and state.task_keys(pow, [(entries,), (threading.Lock(),)]) == [None, None]
 
 
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    """A user's module, and a function that changes its constant and imports it again."""
+
+    def write(sign):
+        source = (
+            f"import functools\nSIGN = {sign}\ndef plain(x): return SIGN * x\n@functools.cache\ndef cached(x): pass"
+        )
+        (tmp_path / "lab_model.py").write_text(source)
+        sys.modules.pop("lab_model", None)
+        importlib.invalidate_caches()
+        return importlib.import_module("lab_model")
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
+    monkeypatch.setattr(code, "_LOADED", {})
+    yield write
+    sys.modules.pop("lab_model", None)
+
+
+def test_a_user_s_code_gets_no_key_wherever_it_lies(lab, tmp_path, monkeypatch):
+    monkeypatch.setattr(code, "_LIBRARIES", (*code._LIBRARIES, str(tmp_path)))
+    module = lab(1)
+    wrapped = [
+        module.plain,
+        module.cached,
+        partial(module.cached, 1),
+        np.vectorize(module.plain),
+        {"a": [module.plain]},
+    ]
+    assert state.task_keys(pow, [(each,) for each in wrapped]) == [None] * 5
+
+
+def test_our_own_tasks_get_keys():
+    from omni_nb.ogbench.datasets import simulate_modules
+    from omni_nb.ogbench.models import MODELS
+
+    assert all(state.task_keys(pow, [(arm, simulate_modules(8)[0], np.log) for arm in MODELS.values()]))
+
+
+def test_local_workers_run_the_mended_module(lab):
+    assert run_tasks(lab(-1).plain, [(2,)] * 4, 2) == [-2] * 4
+    assert run_tasks(lab(1).plain, [(2,)] * 4, 2) == [2] * 4
+
+
+def test_workers_end_with_their_parent():
+    script = "import time; from omni_nb.core.parallel import run_tasks\n"
+    script += "run_tasks(lambda: print(flush=True) or time.sleep(99), [()] * 2, 2)"
+    running = psutil.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    assert running.stdout.readline()
+    assert len(running.children()) >= 2
+    running.kill()
+    running.communicate(timeout=60)  # the pipe closes when the last of them is gone
+
+
+def test_a_temporary_folder_that_cannot_be_written_is_done_without(tmp_path):
+    pytest.importorskip("resource")
+    script = "import resource, numpy; from omni_nb.core.parallel import run_tasks\n"
+    script += "resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5))\n"
+    script += "print(run_tasks(len, [(numpy.ones(10**6),)] * 3, 2))"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.strip() == str([10**6] * 3) and "Traceback" not in done.stderr
+
+
+def test_a_want_of_memory_is_never_a_result(cache):
+    import torch
+
+    with pytest.raises(MemoryError):
+        run_tasks(torch.empty, [(2**60,)], 1)
+    assert not entries(cache)
+
+
 def test_state_is_not_used_when_off_or_not_ours(cache, monkeypatch):
     (key,) = state.task_keys(pow, [(2, 3)])
     monkeypatch.setenv("OMNI_NB_STATE", "keep")
@@ -117,7 +191,7 @@ def test_a_dead_worker_is_a_clear_error():
 
 def test_a_disk_that_fills_leaves_the_earlier_report(program, tmp_path):
     resource = pytest.importorskip("resource")
-    Report("Earlier").write(tmp_path / "out")
+    Report("Earlier", command="offloading score").write(tmp_path / "out")
     (tmp_path / "steps.csv").write_text("actor,counterfactual_steps\nai,3\n")
     before = sorted(tmp_path.rglob("*"))
     done = subprocess.run(
@@ -158,7 +232,7 @@ def test_a_cut_download_is_refused_and_a_damaged_one_fetched_again(server, tmp_p
 
 
 @pytest.fixture
-def dask(tmp_path):
+def dask(tmp_path, lab):
     """A real scheduler and two worker processes on loopback: its address, and the processes."""
     program, file, processes = Path(sys.executable).with_name("dask"), tmp_path / "scheduler.json", []
 
@@ -182,7 +256,7 @@ def dask(tmp_path):
 
 
 def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(
-    dask, uninterrupted, cli, program, cache, tmp_path, monkeypatch
+    dask, lab, uninterrupted, cli, program, cache, tmp_path, monkeypatch
 ):
     address, (scheduler, *workers) = dask
     with cluster(address):
@@ -206,6 +280,24 @@ def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(
     again = cli("verify", "offloading", "--profile", "smoke", "-p", "trials", 40, "--jobs", 1)
     assert "largest gap" not in again.stdout
 
-    threading.Timer(1, scheduler.kill).start()
-    with cluster(address), pytest.raises(RunError, match="Lost the scheduler"):
-        run_tasks(time.sleep, [(5,)] * 3)
+    with cluster(address):
+        assert run_tasks(lab(-1).plain, [(2,)]) == [-2]
+        with pytest.raises(RunError, match="still holds 'lab_model'.*Restart the workers"):
+            run_tasks(lab(1).plain, [(2,)])
+
+
+def test_a_cluster_that_dies_is_reported_in_our_words(dask):
+    address, (scheduler, *workers) = dask
+    script = "import sys, time; from omni_nb import RunError; from omni_nb.core.parallel import run_tasks\n"
+    script += "try: run_tasks(time.sleep, [(0,)] + [(99,)] * 3, progress='Naps')\n"
+    script += "except RunError as error: sys.exit(str(error))"
+    variables = os.environ | {"OMNI_NB_SCHEDULER": address}
+    running = subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True, env=variables)
+    with remote.connect(address) as client:
+        until(lambda: any(client.processing().values()), running)
+    for worker in workers:
+        worker.kill()
+    assert any("Waiting for a worker" in line for line in running.stderr)
+    scheduler.kill()
+    rest = running.stderr.read()
+    assert "Lost the scheduler" in rest and "Traceback" not in rest and "distributed" not in rest

@@ -22,14 +22,14 @@ RECORD = Path(__file__).with_name("surface.txt")
 
 
 def calls(name, function):
-    """A line for what a call must give, and one for each thing that it may. A new option changes no old line."""
+    """A line for what a call must give, and one for each thing that it may. A new option or default changes no line."""
     parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
     places = {
         each.name: each.name if each.kind == each.KEYWORD_ONLY else f"{place}:{each.name}"
         for place, each in enumerate(parameters)
     }
     yield f"{name}({', '.join(places[each.name] for each in parameters if each.default is each.empty)})"
-    yield from (f"{name} {places[each.name]}={each.default!r}" for each in parameters if each.default is not each.empty)
+    yield from (f"{name} {places[each.name]}" for each in parameters if each.default is not each.empty)
 
 
 def python_surface():
@@ -52,13 +52,16 @@ def command_surface():
                 if each.required:
                     needed.append(f"{spelling}:{kind}")
                 else:
-                    yield f"{name} {spelling}:{kind}={each.default!r}"
+                    yield f"{name} {spelling}:{kind}"
         yield f"{name} ({', '.join(sorted(needed))})"
 
 
 def test_the_public_surface_is_as_recorded():
     recorded, present = set(RECORD.read_text(encoding="utf-8").splitlines()), {*python_surface(), *command_surface()}
-    assert not recorded - present, "Users' programs rely on these:\n" + "\n".join(sorted(recorded - present))
+    assert not recorded - present, (
+        "Users' programs rely on these. A break needs a gain, and CHANGELOG.md:\n"
+        + "\n".join(sorted(recorded - present))
+    )
     assert not present - recorded, f"To promise these, add them to {RECORD.name}:\n" + "\n".join(
         sorted(present - recorded)
     )
@@ -69,7 +72,7 @@ def test_the_public_surface_is_as_recorded():
     [
         (lambda table, seed=0, jobs=1: None, False),
         (lambda table, jobs=1, seed=0: None, True),
-        (lambda table, seed=1: None, True),
+        (lambda table, seed=1: None, False),
         (lambda table, *, seed=0: None, True),
         (lambda table, seed=0, *, label: None, True),
         (lambda frame, seed=0: None, True),

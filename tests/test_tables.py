@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from omni_nb import InputError
+from omni_nb import InputError, table_encoding
+from omni_nb.core.sheets import open_sheet
 from omni_nb.core.tables import numeric_columns, read_table
 
 CLEAN = "id,a,b\nsé,1.5,2\nt,,-3.25\n"
@@ -80,3 +81,39 @@ def test_any_bytes_give_a_table_or_our_error(tmp_path_factory, content):
     with suppress(InputError):
         table = read_table(path)
         assert sum(part.shape[1] for part in numeric_columns(table, "file")) == table.shape[1]
+
+
+@pytest.mark.parametrize("encoding, word", [("shift_jis", "病例、腫瘍"), ("cp1251", "опухоль"), ("utf-16-le", "bénin")])
+def test_any_other_encoding_can_be_named(encoding, word, tmp_path):
+    (path := tmp_path / "t").write_text(f"id,grade\nA,{word}\n", encoding=encoding)
+    if encoding != "cp1251":  # which is valid Windows-1252 too
+        with pytest.raises(InputError, match="--encoding"):
+            read_table(path)
+    with table_encoding(encoding):
+        assert read_table(path)["grade"].item() == word
+    with table_encoding("klingon"), pytest.raises(InputError, match="no encoding"):
+        read_table(path)
+
+
+def test_qualtrics_rows_and_remarks_are_skipped(tmp_path):
+    rows = ["x,y", "How old?,How tall?", '"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"', "1,2", "3,4"]
+    (path := tmp_path / "t").write_text("\n".join(rows))
+    for source in (path, pd.read_csv(path)):
+        sheet = open_sheet(source, "log")
+        assert sheet.required_numbers("x").tolist() == [1, 3] and "Qualtrics" in sheet.notes[0]
+    path.write_text("id,x\n#1,5\n# a remark\n#2,6\n")
+    assert read_table(path)["id"].tolist() == ["#1", "#2"]
+
+
+def test_a_frame_s_index_and_arrow_columns_are_plain_columns():
+    frame = pd.DataFrame({"who": ["a", "b"], "visit": [1, 2], "id": pd.array([2**60 + 1, None]), "x": [0.5, None]})
+    sheet = open_sheet(frame.convert_dtypes(dtype_backend="pyarrow").set_index(["who", "visit"]), "log")
+    assert sheet.names("who").tolist() == ["a", "b"] and sheet.names("id").tolist() == [str(2**60 + 1), None]
+    np.testing.assert_array_equal(sheet.numbers("x"), [0.5, np.nan])
+
+
+@pytest.mark.parametrize("low, high", [(1, 20), (50, 999), (0, 2000)])
+@given(st.integers(0, 1000), st.integers(1, 3))
+def test_measurements_are_not_taken_for_thousands(low, high, seed, decimals):
+    table = pd.DataFrame(np.random.default_rng(seed).uniform(low, high, (30, 8)).round(decimals))
+    assert numeric_columns(table.assign(weight=range(100, 130)), "file")[0].shape == (30, 9)

@@ -7,6 +7,7 @@ __all__ = ['floats', 'has_decimal_commas', 'read_matrix']
 
 # %% ../../nbs/core/01_matrices.ipynb #imports
 from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -62,15 +63,30 @@ def _split(text: TableText, skip: int, width: int) -> pa.Table | None:
         return None
 
 # %% ../../nbs/core/01_matrices.ipynb #plain_numbers
-def _plain_numbers(cells: pa.Array, commas: bool) -> tuple[np.ndarray, np.ndarray]:
-    """The cells as floats, and which of them lose something by that."""
+def _mask(flags: pa.Array) -> np.ndarray:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def _parsed(columns: list[pa.ChunkedArray], commas: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """With a row for each column: the floats, and the cells that hold other text. Then which columns hold ids."""
+    cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string()).combine_chunks()
     numbers = floats(pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".") if commas else cells)
-    sizes = np.abs(numbers)
-    is_lossy = ~(sizes < 1e15) & cells.is_valid().to_numpy(zero_copy_only=False)
-    if is_lossy.any():
-        is_lossy &= ~pc.is_in(cells, pa.array(NUMBER_GAPS)).to_numpy(zero_copy_only=False)
-    starts_with_zero = pc.starts_with(cells, "0").fill_null(False).to_numpy(zero_copy_only=False)
-    return numbers, is_lossy | (starts_with_zero & (sizes >= 1))
+    is_stray = ~np.isfinite(numbers) & _mask(cells.is_valid())
+    is_stray[is_stray] = ~_mask(pc.is_in(cells.filter(is_stray), pa.array(NUMBER_GAPS)))
+    is_id = (numbers >= 1e15) | ((numbers >= 1) & _mask(pc.starts_with(cells, "0")))
+    shape = len(columns), -1
+    return numbers.reshape(shape), is_stray.reshape(shape), is_id.reshape(shape).any(1)
+
+# %% ../../nbs/core/01_matrices.ipynb #as_objects
+def _as_objects(column: pa.ChunkedArray, numbers: np.ndarray, is_text: np.ndarray) -> np.ndarray:
+    cells = numbers.astype(object)
+    cells[np.isnan(numbers)] = None
+    cells[is_text] = pc.utf8_trim_whitespace(column.filter(is_text)).to_numpy()
+    return cells
+
+# %% ../../nbs/core/01_matrices.ipynb #has_points
+def _has_points(column: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column, r"^\s*[+-]?\d*\.\d+\s*$")).as_py())
 
 # %% ../../nbs/core/01_matrices.ipynb #read_matrix
 def read_matrix(
@@ -84,29 +100,27 @@ def read_matrix(
     table = _split(text, skip, len(header))
     if table is None:
         return None
-    check_cells(text.where, table.num_rows * len(header))
-    commas = text.separator != "," and has_decimal_commas(pa.array([cell for row in head for cell in row], pa.string()))
     rows, columns = table.num_rows, table.columns
-    is_number = np.array([place > 0 and not is_text(name) for place, name in enumerate(header)])
-    for place, cell in enumerate(head[-1]):  # one word would send all its neighbours the slow way
-        is_number[place] &= not cell[:1].isalpha() or cell in NUMBER_GAPS
-    places = np.flatnonzero(is_number)
-    values, filled = np.empty((len(places), rows)), 0
-    for part in np.array_split(places, 1 + len(places) * rows // 250_000):
-        cells = pa.chunked_array([chunk for place in part for chunk in columns[place].chunks], pa.string())
-        numbers, is_lossy = _plain_numbers(cells.combine_chunks(), commas)
-        is_number[part] = ~is_lossy.reshape(len(part), rows).any(1)
-        kept = numbers.reshape(len(part), rows)[is_number[part]]
-        values[filled : filled + len(kept)] = kept
-        filled += len(kept)
-    words = np.empty((rows, len(header) - filled), dtype=object)
-    for column, place in enumerate(np.flatnonzero(~is_number)):
-        cells = pc.utf8_trim_whitespace(columns[place])
-        if commas and place and pc.any(pc.match_substring_regex(cells, r"^[+-]?\d*\.\d+$")).as_py():
-            return None
-        words[:, column] = cells.to_numpy()
+    check_cells(text.where, rows * len(header))
+    commas = text.separator != "," and has_decimal_commas(pa.array([cell for row in head for cell in row], pa.string()))
+    is_word = [cell[:1].isalpha() and cell not in NUMBER_GAPS for cell in head[-1]]  # it would slow its neighbours
+    numeric = [place for place, name in enumerate(header) if place and not is_text(name) and not is_word[place]]
+    gaps, everything = np.full(rows, np.nan), np.ones(rows, dtype=bool)
+    others = {place: _as_objects(columns[place], gaps, everything) for place in set(range(len(header))) - set(numeric)}
+    values, plain = np.empty((len(numeric), rows)), list[int]()
+    step = 1 + 250_000 // rows
+    for start in range(0, len(numeric), step):
+        places = numeric[start : start + step]
+        numbers, is_stray, is_id = _parsed([columns[place] for place in places], commas)
+        is_plain = ~is_id & ~is_stray.any(1)
+        values[len(plain) : len(plain) + is_plain.sum()] = numbers[is_plain]
+        plain += compress(places, is_plain)
+        for n in np.flatnonzero(~is_plain):
+            others[places[n]] = _as_objects(columns[places[n]], numbers[n], is_stray[n] | is_id[n])
+    if commas and any(_has_points(columns[place]) for place in others if place):
+        return None
     parts = [
-        pd.DataFrame(values[:filled].T, columns=np.flatnonzero(is_number), copy=False),
-        pd.DataFrame(words, columns=np.flatnonzero(~is_number), dtype=object),
+        pd.DataFrame(values[: len(plain)].T, columns=plain, copy=False),
+        pd.DataFrame(np.array(list(others.values())).T, columns=list(others), dtype=object, copy=False),
     ]
     return pd.concat(parts, axis=1).sort_index(axis=1).set_axis(header, axis=1)

@@ -57,7 +57,7 @@ def _numbered(number: int, *call: Any) -> tuple[int, Any]:
     return number, on_one_thread(*call)
 
 # %% ../../nbs/core/09_parallel.ipynb #follow
-def _follow(parent: int, changed: object) -> None:
+def _follow(parent: int, setting: object) -> None:
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(parent)
@@ -72,7 +72,8 @@ def _run_locally(
     function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], jobs: int
 ) -> Generator[tuple[int, Any], None, None]:
     note_modules()
-    start = {"initializer": _follow, "initargs": (os.getpid(), changed_modules())} if jobs > 1 else {}
+    setting = changed_modules(), os.getcwd(), list(sys.path)
+    start = {"initializer": _follow, "initargs": (os.getpid(), setting)} if jobs > 1 else {}
     left = dict(enumerate(tasks))
     for shared_above in ("1M", None):
         parallel = joblib.Parallel(

@@ -33,7 +33,7 @@ class InputRecord(dict[str, str]):
     path: Path
 
 # %% ../../nbs/core/05_provenance.ipynb #file-record
-def file_record(path: Path, name: str | None = None, digest: str | None = None) -> InputRecord:
+def file_record(path: Path, name: str | None = None, digest: str | None = None) -> dict[str, str]:
     """A file that a run read: its name, and its hash if that is not yet known."""
     record = InputRecord(variant=printable(name or path.name), sha256=digest or sha256(path))
     record.path = path.resolve()

@@ -11,6 +11,7 @@ import csv
 import io
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -73,14 +74,15 @@ def _all_text(text: TableText, start: int, header: list[str]) -> pd.DataFrame:
     return pd.DataFrame(values, numbers, header, dtype=object)
 
 # %% ../../nbs/core/01_tables.ipynb #with_gaps
-def _tidied(table: pd.DataFrame, missing: Collection[str], has_guards: bool) -> pd.DataFrame:
+def _tidied(table: pd.DataFrame, missing: Collection[str]) -> pd.DataFrame:
     """The table with None for its gaps, and without the guards that our own reports put before formulas."""
     is_text = (table.dtypes == "object").to_numpy()
-    cells = table.loc[:, is_text].to_numpy(object).ravel()
-    cells = np.where(pd.Series(cells, dtype=object).isin(missing), None, cells)
-    if has_guards:
-        cells = np.array([cell and unguarded(cell) for cell in cells], dtype=object)
-    words = pd.DataFrame(cells.reshape(len(table), is_text.sum()), table.index, np.flatnonzero(is_text), dtype=object)
+    cells = table.loc[:, is_text].to_numpy(object).flatten("F")
+    is_word = np.fromiter(map(isinstance, cells, repeat(str)), bool, len(cells))
+    gaps = frozenset(missing)
+    cells[is_word] = [None if cell in gaps else unguarded(cell) for cell in cells[is_word].tolist()]
+    cells = cells.reshape(is_text.sum(), len(table)).T
+    words = pd.DataFrame(cells, table.index, np.flatnonzero(is_text), dtype=object, copy=False)
     numbers = table.loc[:, ~is_text].set_axis(np.flatnonzero(~is_text), axis=1)
     return pd.concat([numbers, words], axis=1).sort_index(axis=1).set_axis([*map(unguarded, table.columns)], axis=1)
 
@@ -110,7 +112,8 @@ def parse_table(
     body = [row for number, row in head.items() if number > start]
     table = None
     is_regular = body and all(len(row) == len(header) and not is_remark(row, header) for row in body)
-    if is_text and is_regular and len(text.data) > LARGE_BYTES and f'{text.separator} "'.encode() not in text.data:
+    has_padded_quotes = b'"' in text.data and f'{text.separator} "'.encode() in text.data  # which Arrow would keep
+    if is_text and is_regular and len(text.data) > LARGE_BYTES and not has_padded_quotes:
         table = read_matrix(text, lines[start], header, body, is_text)
     if table is None:
         table = _all_text(text, start, header)
@@ -119,7 +122,7 @@ def parse_table(
         is_blank = table.iloc[:, 0].fillna("").eq("").to_numpy(copy=True)
         is_blank[is_blank] = table[is_blank].replace("", None).isna().all(axis=1)
         table = table[~is_blank] if is_blank.any() else table
-    table = _tidied(table, missing, has_guards=b"'" in text.data)
+    table = _tidied(table, missing)
     keep = table.columns != ""
     keep[~keep] = table.loc[:, ~keep].notna().any().to_numpy()
     table, notes = without_questions(table if keep.all() else table.loc[:, keep])
@@ -158,7 +161,7 @@ def plain_name(name: object) -> str:
 # %% ../../nbs/core/01_tables.ipynb #find_column
 def find_column(columns: Iterable[str], name: str, where: str) -> str:
     """The one entry of `columns` that `name` stands for."""
-    names = list(columns)
+    names = columns.tolist() if isinstance(columns, pd.Index) else list(columns)
     found = [c for c in names if c == name] or [c for c in names if plain_name(c) == plain_name(name)]
     if len(found) > 1:
         raise InputError(f"{where} has {len(found)} columns called {name!r}. Rename all but one.")
@@ -171,10 +174,15 @@ def parse_numbers(cells: np.ndarray, has_points: bool = False) -> np.ndarray:
     """`cells` as floats, with NaN for whatever is not a number. `has_points` rules out decimal commas."""
     if cells.dtype.kind in "fiub":
         return cells.astype(float)
-    text = pa.array(pd.Series(cells.ravel(), dtype="str"))
-    if not has_points and has_decimal_commas(text):
+    flat = cells.ravel().astype(object, copy=False)
+    is_float = np.fromiter(map(isinstance, flat, repeat(float)), bool, len(flat))
+    numbers = np.empty(len(flat))
+    numbers[is_float] = flat[is_float]
+    text = pa.array(pd.Series(flat[~is_float], dtype="str"))
+    if not has_points and has_decimal_commas(text) and not (numbers[is_float] % 1 > 0).any():
         text = pc.replace_substring(text, ",", ".")
-    return floats(text).reshape(cells.shape).copy()
+    numbers[~is_float] = floats(text)
+    return numbers.reshape(cells.shape)
 
 # %% ../../nbs/core/01_tables.ipynb #parse_columns
 def _parse_columns(
@@ -225,7 +233,8 @@ def numbers_in(table: pd.DataFrame, where: str, transposed: bool = False) -> tup
         place = f"row {across!r}, column {down!r}" if transposed else f"row {down}, column {across!r}"
         return InputError(f"{where}, {place}: {problem}")
 
-    is_numeric = np.array([kind.kind in "fiub" and isinstance(kind, np.dtype) for kind in table.dtypes], dtype=bool)
+    plain = [kind for kind in table.dtypes.unique() if isinstance(kind, np.dtype) and kind.kind in "fiub"]
+    is_numeric = table.dtypes.isin(plain).to_numpy(copy=True)
     ready, rest = np.flatnonzero(is_numeric), np.flatnonzero(~is_numeric)
     values = table.iloc[:, ready].to_numpy(float)  # never as objects, which take four times the room
     infinite = ready[np.isinf(values).any(0)]

@@ -69,7 +69,7 @@ def batch_ties(sheet: pd.DataFrame, labels: np.ndarray, batch: str | None) -> It
 def _exact_copies(values: np.ndarray, ids: np.ndarray, labels: np.ndarray) -> Iterator[list[int]]:
     rows: dict[int, list[int]] = {}
     for row in range(len(values)):
-        rows.setdefault(hash(np.nan_to_num(values[row] + 0.0, nan=np.inf).tobytes()), []).append(row)
+        rows.setdefault(hash(np.fmin(values[row] + 0.0, np.inf).tobytes()), []).append(row)  # one zero, and one gap
     some_values = values[:, :: 1 + values.shape[1] // 2000]
     for same in rows.values():
         if len(same) == 1:

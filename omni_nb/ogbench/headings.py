@@ -7,6 +7,7 @@ __all__ = ['SYMBOLS', 'kind_of', 'whole_numbers', 'is_row_numbers']
 
 # %% ../../nbs/ogbench/00_headings.ipynb #imports
 import re
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -23,13 +24,14 @@ _HEADINGS = {
     "batch": rf"((.*[ _.-])?batch|plate|chip|slide|flow[ _]?cell|sentrix|(seq|sequencing)[ _.-]?run)({_CODE})?",
     "sample": rf"id|#?(sample|specimen|biosample)({_CODE})?|barcode|case",
     "design": r"visit|replicate|lane|well|fold|split|time[ _.-]?point|(run|injection)[ _.-]?order|.*[ _.](id|barcode)",
-    "outcome": r"(os|dfs|pfs|rfs|dss|pfi|dfi|dmfs|efs)([ _.-]?(time|days|months|years|event|status))?|event|death|"
+    "outcome": r"(os|dfs|pfs|rfs|dss|pfi|dfi|dmfs|efs(?=.))([ _.-]?(time|days|months|years|event|status))?|event|death|"
     r"(.*[ _.-])?survival.*|surv[ _.-]?time|follow[ _.-]?up.*|days[ _.]to[ _.].*|vital[ _.]status|censor(ed)?|futime",
 }
 _ANY = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _HEADINGS.items()), re.IGNORECASE)
 SYMBOLS = "symbol|gene.?name|^gene$|feature.?name"
 
 # %% ../../nbs/ogbench/00_headings.ipynb #kind_of
+@lru_cache(maxsize=100_000)
 def kind_of(heading: str) -> str | None:
     """`row`, `patient`, `batch`, `sample`, `design` or `outcome`; or None for any other heading."""
     found = _ANY.fullmatch(heading)

@@ -106,12 +106,23 @@ def _can_join(own: _Key, other: _Key, shared: int) -> bool:
     return is_mostly_matched and (other.kind is not None or shared >= 0.9 * len(other.names))
 
 # %% ../../nbs/ogbench/00_joining.ipynb #merit
-def _merit(own: _Key, other: _Key, shared: int) -> tuple[bool, bool, float, bool, bool]:
+def _merit(own: _Key, other: _Key, shared: int) -> tuple[float, ...]:
     """How surely two columns name the same samples. More is surer."""
     is_text = other.numbers is None and 2 * shared >= min(len(own.distinct), len(other.distinct))
     is_named = other.numbers is None or "row" not in (own.kind, other.kind)
     is_alike = plain_name(own.heading) == plain_name(other.heading)
     return is_text, is_named, shared**2 / len(own.distinct), is_alike, other.kind == "sample"
+
+# %% ../../nbs/ogbench/00_joining.ipynb #options
+def _options(owns: list[_Key], others: list[_Key]) -> list[tuple[tuple[float, ...], _Key, _Key, dict[str, str]]]:
+    """Each pair of columns that could join the tables, after its merit and before its matches."""
+    options = []
+    for own in owns:
+        for other in others:
+            pairs = _matches(own, other)
+            if _can_join(own, other, len(pairs)):
+                options.append((_merit(own, other, len(pairs)), own, other, pairs))
+    return options
 
 # %% ../../nbs/ogbench/00_joining.ipynb #join
 @dataclass(frozen=True)
@@ -133,12 +144,9 @@ def find_join(matrix: Input, sheet: Input) -> Join:
     """The likeliest pair of id columns. It is an error if there is none, or two that pair the samples differently."""
     header = _Key(pd.Series(matrix.table.columns, name="id", dtype=object), None)
     others = _keys(sheet.table, matrix.table, any_numbers=sheet.table.shape[1] <= 300)
-    options = []
-    for own in [header, *_keys(matrix.table, sheet.table, any_numbers=False)]:
-        for other in others:
-            pairs = _matches(own, other)
-            if _can_join(own, other, len(pairs)):
-                options.append((_merit(own, other, len(pairs)), own, other, pairs))
+    options = _options([header], others)
+    if not any(other.numbers is None and 2 * len(pairs) > len(header.distinct) for *_, other, pairs in options):
+        options += _options(_keys(matrix.table, sheet.table, any_numbers=False), others)
     if not options:
         raise InputError(
             f"No column of {sheet.where} holds the sample ids of {matrix.where}, and samples are never matched by "

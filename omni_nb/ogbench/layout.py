@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, some, unknown
-from ..core.names import clean_name, folded, names_of
+from ..core.names import clean_name, clean_names, folded, names_of
 from ..core.tables import find_column, parse_numbers, plain_name
 from .headings import SYMBOLS, is_row_numbers, kind_of, whole_numbers
 from .inputs import Input
@@ -122,8 +122,7 @@ def _in_columns(source: Input, is_sample: np.ndarray, place: int | None) -> Samp
     table = source.table
     if place is None:
         raise InputError(f"{source.where} has samples in columns, so its first column must name the features.")
-    names = [clean_name(cell) for cell in table.iloc[:, place].tolist()]
-    cells = table.loc[:, is_sample].T.set_axis(names, axis=1)
+    cells = table.loc[:, is_sample].T.set_axis(clean_names(table.iloc[:, place]), axis=1)
     others = [n for n in np.flatnonzero(~is_sample) if n != place]
     named = [n for n in others if re.search(SYMBOLS, table.columns[n], re.IGNORECASE) and _is_text(table.iloc[:, n])]
     symbols = names_of(table.iloc[:, named[0]]) if named else None
@@ -134,8 +133,8 @@ def _in_columns(source: Input, is_sample: np.ndarray, place: int | None) -> Samp
 def _label_in_a_row(source: Input, label: str) -> Samples:
     table = source.table
     place = _name_column(table, np.zeros(table.shape[1], dtype=bool)) or 0
-    rows = [clean_name(cell) for cell in table.iloc[:, place].tolist()]
-    if plain_name(label) in map(plain_name, rows):
+    rows = clean_names(table.iloc[:, place]).tolist()
+    if label in rows or plain_name(label) in map(plain_name, rows):
         is_sample = ~table.columns.str.contains(SYMBOLS, case=False) & (np.arange(table.shape[1]) > place)
         return _in_columns(source, is_sample & (np.arange(table.shape[1]) >= source.index_columns), place)
     for kind, names in (("column", table.columns), ("row", rows)):

@@ -23,7 +23,7 @@ VALUES = CLEAN.drop(columns="label")
 
 def geo_saved_again(path, save):
     write_geo(path, CLEAN)
-    save(pd.DataFrame([line.split("\t") for line in path.read_text().splitlines()]))
+    save(pd.read_csv(path, sep="\t", names=range(31), dtype=str))
 
 
 def check(cohort):
