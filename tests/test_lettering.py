@@ -73,5 +73,5 @@ def test_long_labels_and_missing_glyphs_give_no_raw_warning(tmp_path):
         with chart("A", height=1.8) as (figure, axes):
             draw_intervals(axes, pd.DataFrame({"x": 1, "low": 0, "high": 2}, names), "x", "Difference")
         Report("A", sections=[Section("a", "", "", figure=figure)]).write(tmp_path / "out")
-    assert all(label.get_window_extent().x0 >= 0 for label in axes.get_yticklabels())
+    assert axes.get_position().width > 0.4 and axes.get_yticklabels()[1].get_text().endswith("untimed")
     assert (tmp_path / "out/report.html").read_text().count("No installed font") == bool(figure.lacking)

@@ -117,3 +117,8 @@ def test_a_frame_s_index_and_arrow_columns_are_plain_columns():
 def test_measurements_are_not_taken_for_thousands(low, high, seed, decimals):
     table = pd.DataFrame(np.random.default_rng(seed).uniform(low, high, (30, 8)).round(decimals))
     assert numeric_columns(table.assign(weight=range(100, 130)), "file")[0].shape == (30, 9)
+
+
+def test_one_column_is_not_split_at_its_spaces(tmp_path):
+    (tmp_path / "t").write_text("file\nmy salt.cif\nother one.cif\nthird one.cif\n")
+    assert read_table(tmp_path / "t")["file"].tolist() == ["my salt.cif", "other one.cif", "third one.cif"]

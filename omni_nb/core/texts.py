@@ -78,7 +78,8 @@ def separator_of(data: bytes) -> str:
     counts = {separator: regularity(separator) for separator in present}
     if any(counts.values()):
         return max(counts, key=counts.__getitem__)
-    return " " if regularity(" ") > 1 else "\t"
+    first = next(filter(None, TableText(data, "", " ").rows(strict=False)), [])
+    return " " if len(first) > 1 and regularity(" ") > 1 else "\t"  # one column's cells may have spaces
 
 # %% ../../nbs/core/01_texts.ipynb #opening
 @contextmanager
