@@ -52,7 +52,7 @@ def test_a_correction_moves_the_score_as_the_library_would_and_can_be_undone(tmp
 
 def test_a_steps_text_stays_text(tmp_path):
     (tmp_path / "steps.csv").write_text("actor,text,counterfactual_steps\nhuman,Ask,\nai,<img src=x> $x^$,3\n")
-    explorer = StepExplorer(score(tmp_path / "steps.csv"))
+    explorer = StepExplorer(score(tmp_path / "steps.csv", text=True))
     explorer.redraw()
     assert "&lt;img" in explorer.text.value and "<img" not in explorer.text.value
 

@@ -36,7 +36,7 @@ SMALLER = {
     "ogbench": "--folds 2 --repeats 1 --epochs 1 --no-controls --jobs 1 --data-dir data",
     "cliqueflowmer optimize": "--starts 10 --steps 2 --drafts 1",
     "cliqueflowmer evaluate": "--steps 1 --jobs 1",
-    "cliqueflowmer train": "--preset tiny --minutes 0.01",
+    "cliqueflowmer train": "--preset tiny --minutes 0.1",
     "omnimechanism fit": "--base logistic --auditors task --jobs 1",
 }
 SMALLER_CALLS = {
@@ -98,8 +98,9 @@ def write_transcripts(rng):
 
 def write_crystals(rng):
     formulas = [metal + halogen for metal in ("Li", "Na", "K", "Rb", "Cs") for halogen in ("F", "Cl", "Br", "I")]
-    cifs = [to_cif(bulk(name, "rocksalt", a=side)) for name in formulas for side in (5.5, 6)]
-    numbers = {"modulus": rng.random(40), "formation_energy_per_atom": -rng.random(40)}
+    salts = [bulk(name, "rocksalt", a=side) for name in formulas for side in (5.5, 6)]
+    cifs = [to_cif(salt) for salt in salts]
+    numbers = {"modulus": [salt.get_masses().mean() for salt in salts], "formation_energy_per_atom": -rng.random(40)}
     pd.DataFrame({"cif": cifs} | numbers).to_csv("table.csv", index=False)
     Path("my_cifs").mkdir()
     Path("my_cifs/salt.cif").write_text(cifs[0])
@@ -178,8 +179,8 @@ def test_a_fifth_paper_needs_no_change_to_core(tmp_path, monkeypatch):
     shutil.copy(ROOT / "pyproject.toml", ".")
     run("nbdev-export")
     shutil.copytree(ROOT / "omni_nb/core", "omni_nb/core")
-    for name in ("__init__.py", "cli.py"):
-        shutil.copy(ROOT / "omni_nb" / name, "omni_nb")
+    shutil.copytree(ROOT / "omni_nb/cli", "omni_nb/cli")
+    shutil.copy(ROOT / "omni_nb/__init__.py", "omni_nb")
     Path("omni_nb/medians/__init__.py").write_text(public)
     settings = re.sub(r"(?m)^papers = .*", r"\g<0>, medians", (ROOT / "settings.ini").read_text(encoding="utf-8"))
     Path("settings.ini").write_text(f"{settings}\n{blocks(TOY, 'ini')[0]}", encoding="utf-8")

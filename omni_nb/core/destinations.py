@@ -68,7 +68,8 @@ def check_destination(out: Path, command: str, reads: Iterable[Path] = ()) -> se
         return set()
     manifest = read_json(out / "manifest.json", "outputs")
     earlier = command_of(manifest, out)
-    if earlier != command:
+    is_own_benchmark = not earlier and command == f"bench {out.name}"  # which need not name its command
+    if earlier != command and not is_own_benchmark:
         maker = f"'omni-nb {earlier}'" if earlier else "another program"
         raise InputError(
             f"{out} holds the work of {maker}, and a report replaces only one of the same command. Name another folder."

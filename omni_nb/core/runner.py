@@ -8,7 +8,6 @@ __all__ = ['execute', 'reproduce']
 # %% ../../nbs/core/11_runner.ipynb #import-logging-import-os
 import logging
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -84,7 +83,7 @@ def execute(notebook: Path, parameters: dict[str, Any], executed: Path) -> None:
 def reproduce(notebook: Path, parameters: dict[str, Any], out: Path) -> dict[str, Any]:
     """Run a paper's notebook, publish its report as `out`, and return its results."""
     started = time.monotonic()
-    command = "reproduce " + re.sub(r"^\d+_", "", notebook.stem)
+    command = f"reproduce {out.name}"  # a paper's folder has its name
     with resumable(), publishing(out, command) as staging:
         executed = staging.with_name("notebook.ipynb")
         execute(notebook, parameters | {"out": str(staging)}, executed)
