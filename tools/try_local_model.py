@@ -58,9 +58,10 @@ def convert(folder: Path, target: Path) -> None:
 
 
 def wait_for(address: str) -> None:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     for _ in range(120):
         try:
-            urllib.request.urlopen(f"{address}/health").close()
+            direct.open(f"{address}/health").close()
             return
         except OSError:
             time.sleep(1)
@@ -78,13 +79,13 @@ def main(scratch: Path) -> None:
             model = LanguageModel(
                 f"http://127.0.0.1:{port}/v1", MODEL, samples=2, concurrency=2, cache=scratch, timeout=600
             )
-            scores = score(examples := write_examples(scratch / "examples"), model=model)
+            scores = score(examples := write_examples(scratch / "examples"), model=model, text=True)
         finally:
             server.terminate()
     steps = scores.steps.query("actor == 'ai'")
     print(scores, steps[["low", "high", "counted_by", "without_ai"]].to_csv(), sep="\n")
-    if not steps["counted_by"].str.startswith("model").all():
-        raise SystemExit("Some steps got no valid reply.")
+    if len(scores.skipped):
+        raise SystemExit(f"Some steps got no valid reply:\n{scores.skipped.to_csv()}")
     print(score(examples, model=model, preview=True).answer[0])
 
 

@@ -137,9 +137,9 @@ class Calls:
             return
         self._waiting[identifier] = call = self._record(tool, arguments)
         if identifier:  # some servers number their calls, so an id alone may recur in another file
-            size = sum(len(value) for value in arguments.values() if isinstance(value, str))
+            mark = mark_of(identifier) + sum([len(value) for value in arguments.values() if type(value) is str])
             for action in call.actions:
-                action.mark = mark_of(identifier) + size
+                action.mark = mark
 
     def _patch(self, patch: str) -> _Call:
         """An edit for each file of a patch."""
@@ -195,7 +195,8 @@ class Calls:
             self.recorder.conceal([line for line in as_text(output).split("\n") if "=" in line or '":' in line])
         for file in call.written:
             self.recorder.remember(file)
-        self._throw_away(call, as_text(output) if failed else "")
+        if call.command or call.deleted:
+            self._throw_away(call, as_text(output) if failed else "")
         return call.actions[0] if call.written else None
 
     def _throw_away(self, call: _Call, output: str) -> None:

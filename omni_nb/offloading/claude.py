@@ -108,9 +108,10 @@ class _Branches:
     def before(self, record: dict[str, Any]) -> int:
         """The node that a line follows."""
         parent = record.get("parentUuid", "")
-        node = self.nodes.get(parent, self.older.get(parent))
-        self.is_chained |= node is not None
-        return self.latest if node is None else node
+        if parent not in self.nodes and parent not in self.older:
+            return len(self.parents) - 1
+        self.is_chained = True
+        return self.nodes[parent] if parent in self.nodes else self.older[parent]
 
     def grow(self, parent: int, start: int) -> int:
         self.parents.append(parent)
@@ -165,16 +166,20 @@ class _Session:
     def locate(self, record: dict[str, Any]) -> None:
         recorder, workflow = self.recorder, self.recorder.workflow
         recorder.time = time_of(record.get("timestamp"))
-        recorder.record_id = as_text((record.get("forkedFrom") or {}).get("messageUuid") or record.get("uuid"))
+        original = record.get("forkedFrom")
+        recorder.record_id = as_text((original and original.get("messageUuid")) or record.get("uuid"))
         if not workflow.has_ids and recorder.record_id:
             workflow.identity = f"{recorder.record_id} {recorder.time}"  # a resumed session starts alike
             workflow.has_ids = True
         if (session := record.get("sessionId")) and session not in workflow.sessions:
             workflow.sessions.append(as_text(session))
+        self.team = self.team or record.get("teamName") or ""
+        self.enter(record)
+
+    def enter(self, record: dict[str, Any]) -> None:
         if record.get("cwd") != self.folder:
             self.folder = record.get("cwd")
-            recorder.worktree.enter(as_text(self.folder))
-        self.team = self.team or record.get("teamName") or ""
+            self.recorder.worktree.enter(as_text(self.folder))
 
     def message(self, record: dict[str, Any], node: int) -> int:
         """Record a message, and return the node that later lines follow."""
@@ -184,7 +189,11 @@ class _Session:
         if record["type"] == "assistant":
             if self.queue.taken and not aside:
                 self.queue.deliver()
-            self.locate(record)
+            if self.recorder.is_in_turn:
+                self.recorder.time = time_of(record.get("timestamp"))
+                self.enter(record)
+            else:
+                self.locate(record)
             start = len(self.recorder.workflow.steps)
             self.assistant(record["message"], blocks, is_heard=not (aside or record.get("isApiErrorMessage")))
             if len(self.recorder.workflow.steps) == start + 2:  # a slash command has turned out to be a step
@@ -227,12 +236,12 @@ class _Session:
         if not _is_from_person(record):
             return node
         start = len(recorder.workflow.steps)
-        if record.get("parentUuid", "") is None and branches.is_chained and is_same_session:
-            node = 0  # the very first prompt was rewound
         if hear(recorder, texts):
             self.calls.abandon()
         if len(recorder.workflow.steps) == start:
             return node
+        if record.get("parentUuid", "") is None and branches.is_chained and is_same_session:
+            node = 0  # the very first prompt was rewound
         if node != branches.latest:
             recorder.forget()
         return branches.grow(node, start)

@@ -57,7 +57,7 @@ class StepExplorer(Explorer):
     def settle(self, moved: widgets.Widget) -> None:
         if moved is self.source:
             self.number.max = len(self.workflow.steps)
-            self.number.value = next((number for number, step in self.workflow.numbered() if step.ai), 1)
+            self.number.value = next((number for number, step in enumerate(self.workflow.steps, 1) if step.ai), 1)
         elif moved is self.count:
             self.step.corrected = None if self.count.value == self._estimate(self.step) else self.count.value
         self.count.value, self.count.disabled = self.step.counted.steps, not self.step.ai

@@ -23,7 +23,8 @@ from ..core.parallel import run_tasks
 from ..core.provenance import sha256
 from .readers import read_file
 from .recorder import Excerpts
-from .workflow import Workflow
+from .workflow import Workflow, mark_of
+from .worktree import Worktree
 
 # %% ../../nbs/offloading/20_gathering.ipynb #suffixes-jsonl-ndjson-json
 SUFFIXES = frozenset(
@@ -58,7 +59,8 @@ def _files_in(folder: Path) -> Iterator[tuple[Path, str]]:
         yield Path(error.filename), f"Cannot open the folder: {error.strerror}."
 
 # %% ../../nbs/offloading/20_gathering.ipynb #discreet_name
-_TITLED = re.compile(r"(\d{4}-\d\d-\d\d(?:_\d\d-\d\d(?:-\d\d)?Z?|-\d{6})?[-_ ])(.*[^\W\d].*?)(\.(?:md|txt)(?:\.\w+)?)")
+_DATED = r"\d{4}-\d\d-\d\d(?:(?:_\d\d-\d\d(?:-\d\d)?Z?|-\d{6})[-_ ]|-(?=[a-z]+-[a-z]+-))"
+_TITLED = re.compile(rf"({_DATED})(.*[^\W\d].*?)(\.(?:md|txt)(?:\.\w+)?)")
 _PROJECT = re.compile(r"(?:[A-Za-z]-)?-(?:root|\w.*-.*)")
 
 
@@ -66,7 +68,12 @@ def _code(words: str) -> str:
     return hashlib.sha256(words.encode()).hexdigest()[:8]
 
 
-def discreet_name(name: str, path: Path) -> str:
+def _is_title(stem: str, title_words: Collection[int]) -> bool:
+    words = re.findall(r"[^\W\d_]+", stem.lower())
+    return len(words) > 1 and all(mark_of(word) in title_words for word in words)
+
+
+def discreet_name(name: str, path: Path, title_words: Collection[int] = ()) -> str:
     """The `name` of the file at `path`, without the words of a prompt or a home folder."""
     *folders, file = PurePosixPath(name).parts or [name]
     for depth, place in zip(range(len(folders) - 1, -1, -1), path.parents, strict=False):
@@ -76,7 +83,7 @@ def discreet_name(name: str, path: Path) -> str:
             folders[depth] = f"home-{_code(folders[depth])}"
     if titled := _TITLED.fullmatch(file):
         file = titled[1] + _code(titled[2]) + titled[3]
-    elif path.parent.parent.name == ".specstory":
+    elif path.parent.parent.name == ".specstory" or _is_title(file.partition(".")[0], title_words):
         file = _code(file) + path.suffix
     return "/".join([*folders, file])
 
@@ -95,10 +102,11 @@ class _Entry(NamedTuple):
     path: Path
     name: str
     objection: str = ""
+    place: Path = Path()  # where it really is
 
 
-def _entries(paths: Sequence[Path]) -> dict[Path, _Entry]:
-    """By where it really is, each file that was named or is in a named folder."""
+def _entries(paths: Sequence[Path]) -> list[_Entry]:
+    """Each file that was named or is in a named folder, once."""
     found: dict[Path, _Entry] = {}
     for path in paths:
         if path.is_dir():
@@ -112,9 +120,9 @@ def _entries(paths: Sequence[Path]) -> dict[Path, _Entry]:
             raise InputError(f"There is no file or folder {path}. Check the path.")
     names = [entry.name for entry in found.values() if not entry.objection]
     if len(set(names)) == len(names):
-        return found
+        return [entry._replace(place=place) for place, entry in found.items()]
     shared = os.path.commonpath(list(found))
-    return {place: entry._replace(name=place.relative_to(shared).as_posix()) for place, entry in found.items()}
+    return [entry._replace(name=place.relative_to(shared).as_posix(), place=place) for place, entry in found.items()]
 
 # %% ../../nbs/offloading/20_gathering.ipynb #try_file
 def _try_file(path: Path, excerpts: Excerpts) -> tuple[list[Workflow], str] | InputError:
@@ -153,6 +161,16 @@ class _Parent:
         self.marks = {action.mark for turn in self.turns for action in turn.actions}
         self.helpers: set[str] = set()
 
+    def run_on(self, helper: Workflow) -> None:
+        """Run the session's later commands on a sub-agent's edits."""
+        worktree = Worktree.left_by(helper)
+        began = moment(helper.steps[0].time) or EARLIEST
+        for command in self.workflow.commands if helper.uncommitted else ():
+            if (moment(command.time) or EARLIEST) >= began:
+                worktree.enter(command.folder)
+                for action in (action for actions in worktree.run(command.script).values() for action in actions):
+                    action.fate = "undone" if action.fate == "kept" else action.fate
+
     def take(self, helper: Workflow) -> str:
         """Add a sub-agent's actions, or say why not."""
         turn = self.turns[max(bisect_right(self.starts, moment(helper.steps[0].time) or EARLIEST) - 1, 0)]
@@ -163,6 +181,7 @@ class _Parent:
         if helper.identity in self.helpers and not any(action.mark for action in new):
             return "It is a copy of another sub-agent's file."
         self.helpers.add(helper.identity)
+        self.run_on(helper)
         self.marks |= {action.mark for action in new}
         turn.actions += [replace(action, place=turn.place) for action in new]
         turn.lost += sum(step.lost for step in helper.steps)
@@ -191,9 +210,10 @@ def _join_subagents(gathered: Gathered) -> None:
     gathered.workflows = [workflow for workflow in gathered.workflows if not workflow.parent]
 
 # %% ../../nbs/offloading/20_gathering.ipynb #add-file
-def _add_file(gathered: Gathered, entry: _Entry, name: str, workflows: list[Workflow], digest: str) -> None:
-    gathered.hashes[name] = entry.path, digest
+def _add_file(gathered: Gathered, entry: _Entry, workflows: list[Workflow], digest: str) -> None:
     in_full = printable(entry.name)
+    name = discreet_name(in_full, entry.place, workflows[0].title_words)
+    gathered.hashes[name] = entry.path, digest
     parts = Counter[str]()
     for workflow in workflows:
         parts[workflow.part] += 1
@@ -213,8 +233,7 @@ def gather(paths: Sequence[Path], excerpts: Excerpts, ignored: Collection[Path],
     """Read every file in `paths`, except the `ignored` ones in folders."""
     gathered = Gathered()
     ignored = {path.resolve() for path in ignored}
-    entries = _entries(paths)
-    names = {entry: discreet_name(printable(entry.name), place) for place, entry in entries.items()}
+    names = {entry: discreet_name(printable(entry.name), entry.place) for entry in _entries(paths)}
     wanted = [entry for entry in names if not entry.objection]
     wanted = [entry for entry in wanted if entry.path in paths or entry.path.resolve() not in ignored]
     share = replace(excerpts, budget=max(excerpts.budget / max(len(wanted), 1), excerpts.budget / 100))
@@ -226,7 +245,7 @@ def gather(paths: Sequence[Path], excerpts: Excerpts, ignored: Collection[Path],
         results = [_try_file(*task) for task in tasks]
     for entry, (read, _), result in zip(wanted, tasks, results, strict=True):
         if not isinstance(result, InputError):
-            _add_file(gathered, entry, names[entry], *result)
+            _add_file(gathered, entry, *result)
         elif entry.path in paths:
             raise result
         else:

@@ -64,7 +64,10 @@ def _copies(workflows: Sequence[Workflow]) -> dict[str, str]:
 
 # %% ../../nbs/offloading/20_history.ipynb #count_once
 def _merge(repeat: Step, original: Step) -> None:
-    """A copy may have been made in mid-turn, so either may hold actions that the other lacks."""
+    """A copy may have been made in mid-turn, so either may hold actions or outcomes that the other lacks."""
+    for mine, theirs in zip(original.actions, repeat.actions, strict=False):
+        if mine.fate == "kept" and _outline(mine) == _outline(theirs):
+            mine.fate = theirs.fate
     known = Counter(map(_outline, original.actions))
     for action in repeat.actions:
         known[_outline(action)] -= 1

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from .code import Change, code_lines, fenced, read_patch, size_of
 from .labels import process_of, reaction_of, topic_of, use_of
 from .redaction import MARGIN, secret_file, secret_values
-from .workflow import Action, Fate, Kind, Step, Workflow, mark_of
+from .workflow import Action, Command, Fate, Kind, Step, Workflow, mark_of
 from .worktree import Edits, Worktree
 
 # %% ../../nbs/offloading/04_recorder.ipynb #excerpts
@@ -62,6 +62,7 @@ class Seen:
 # %% ../../nbs/offloading/04_recorder.ipynb #explanation-words-30-not
 EXPLANATION_WORDS = 30
 _NOT_CODE = frozenset(["text", "txt", "plaintext", "output", "console", "log"])
+_MOVES_FILES = re.compile(r"git (?!diff|status|log|show)|\b(?:rm|mv|cp) ")
 _COMMAND_FAILED = re.compile(r"(?m)(?:^|>)\s*(?:error: pathspec|fatal:|rm: )")
 _ELISION = re.compile(r"(?://|#|/\*|<!--)?\s*\.\.\.")
 
@@ -101,6 +102,11 @@ class Recorder:
     _written: dict[str, list[str]] = field(default_factory=dict)
     _just_undone: list[Action] = field(default_factory=list)
     _secrets: set[str] = field(default_factory=set)
+
+    @property
+    def is_in_turn(self) -> bool:
+        """Whether the AI has begun to answer."""
+        return self._open is not None
 
     def _own_step(self, text: str) -> Step:
         mark = mark_of(self.record_id + text[:300])
@@ -159,7 +165,7 @@ class Recorder:
 
     def act(self, kind: Kind, text: str = "", characters: int = 0, call: bool = True) -> Action:
         """The AI did something; `call` says whether through a tool."""
-        if kind in ("command", "other"):
+        if self.excerpts.length and kind in ("command", "other"):
             text = self._discreet(text)
         action = Action(kind, self.place, self.excerpts.keep(text), characters, called=call)
         (self._open or self._turn()).step.actions.append(action)
@@ -288,7 +294,8 @@ class Recorder:
 
     def ran(self, command: str, output: str = "") -> None:
         """Anyone ran a command, which may have thrown edits away."""
-        if ("git " in command or "rm " in command or "mv " in command) and not _COMMAND_FAILED.search(output, 0, 500):
+        if _MOVES_FILES.search(command, 0, 4000) and not _COMMAND_FAILED.search(output, 0, 500):
+            self.workflow.commands.append(Command(command[:4000], self.worktree.folder, self.time))
             self.discard(self.worktree.run(command))
 
     def own_output(self, output: str) -> None:
@@ -327,6 +334,8 @@ class Recorder:
         """Leave out what was rewound, cancel edits that were reversed, and label the steps."""
         workflow = self.workflow
         workflow.last_place = self.place
+        if not any(step.is_prompt for step in workflow.steps):  # a sub-agent's edits may yet be thrown away
+            self.worktree.leave_in(workflow)
         workflow.rewound = [step for step in workflow.steps if step.rewound]
         workflow.steps = [step for step in workflow.steps if not step.rewound]
         if workflow.rewound:

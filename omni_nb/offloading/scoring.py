@@ -104,7 +104,10 @@ def _drop_unscorable(gathered: Gathered, paths: Sequence[Path], has_model: bool)
 # %% ../../nbs/offloading/25_scoring.ipynb #without_text
 def _without_text(reason: str, text: bool) -> str:
     """A table's error quotes the cell at fault, which may be transcript text."""
-    return redact(reason if text else re.sub(r"(?s)(, row \d[^:]*): ['\"].*", r"\1: the cell cannot be used.", reason))
+    if not text:
+        reason = re.sub(r"(?s)(, row \d[^:]*): ['\"].*", r"\1: the cell cannot be used.", reason)
+        reason = re.sub(r"""(?<!\w)(?<!, column )(['"])(?:\\.|(?!\1).)*\1|(?<=Choose from: ).*""", "…", reason)
+    return redact(reason)
 
 # %% ../../nbs/offloading/25_scoring.ipynb #inputs
 def _record_files(run: Run, gathered: Gathered) -> None:

@@ -15,7 +15,7 @@ from itertools import islice
 from .agents import REFUSAL, hear, kind_of
 from .code import FENCE, Change, closes, code_lines, fenced, read_patch
 from .recorder import Excerpts, Recorder
-from .workflow import Workflow
+from .workflow import Workflow, mark_of
 
 # %% ../../nbs/offloading/09_specstory.ipynb #header-re-compile-r
 HEADER = re.compile(r"_\*\*(User|Assistant|Agent)\b(.*)\*\*_\s*$")
@@ -136,9 +136,14 @@ class _Story:
         self.recorder = Recorder(Workflow("specstory"), excerpts)
         self.speaker, self.held, self.hidden_edits = "", list[str](), 0
 
+    def note_title(self, text: str) -> None:
+        self.recorder.workflow.title_words |= set(map(mark_of, re.findall(r"[^\W\d_]+", text[:300].lower())))
+
     def flush(self) -> None:
         text, self.held = "\n".join(self.held).strip().removesuffix("---").removeprefix("---").strip(), []
         if self.speaker == "user":
+            if not self.recorder.workflow.steps:
+                self.note_title(text)
             hear(self.recorder, [text or "[attachment]"])
         elif self.speaker == "ai" and text != "No response requested.":
             self.recorder.say(text)
@@ -163,6 +168,8 @@ class _Story:
                 now = time[0] if (time := _TIME.search(header[2])) else now
                 recorder.place, recorder.time = number, now or started
             elif not self.speaker:
+                if line.startswith("#"):
+                    self.note_title(line)
                 if session := _SESSION.match(line):
                     recorder.workflow.identity = session[1]
                 elif line.startswith("# ") and (time := _TIME.search(line)):  # the oldest files name no session

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Kind', 'Fate', 'PROCESSES', 'USES', 'UNLABELLED', 'TRANSCRIPTS', 'offloading_score', 'mark_of', 'Action', 'Count',
-           'Step', 'Workflow', 'Counterfactuals']
+           'Step', 'Command', 'Workflow', 'Counterfactuals']
 
 # %% ../../nbs/offloading/00_workflow.ipynb #from-collections-abc-import
 import itertools
@@ -93,6 +93,14 @@ class Step:
             raise ValueError("This step has no counterfactual yet.")
         return self.count
 
+# %% ../../nbs/offloading/00_workflow.ipynb #command
+class Command(NamedTuple):
+    """A line of shell, with where and when it was run."""
+
+    script: str
+    folder: str
+    time: str | float | None
+
 # %% ../../nbs/offloading/00_workflow.ipynb #workflow
 @dataclass
 class Workflow:
@@ -110,11 +118,15 @@ class Workflow:
     forked_from: str = ""
     has_ids: bool = False  # its steps' marks come from ids, and so hold anywhere in a file
     has_own_code: bool = False  # what the person typed themselves is on record
+    uncommitted: dict[str, list[Action]] = field(default_factory=dict)  # edits, by file
+    new_files: set[str] = field(default_factory=set)  # that git does not track
+    commands: list[Command] = field(default_factory=list)  # those that may throw edits away
     last_place: int = 0
     rewound: list[Step] = field(default_factory=list)  # steps that the person took back
     shared: set[int] = field(default_factory=set)  # numbers of the steps that count in another source
     about: dict[str, str] = field(default_factory=dict)  # participant, group, task or self-report
     source: str = ""
+    title_words: set[int] = field(default_factory=set)  # marks of the words that a tool may have named the file after
     other_names: list[str] = field(default_factory=list)  # that a user's table may give the source
 
     @property

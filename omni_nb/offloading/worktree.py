@@ -13,8 +13,9 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
-from .workflow import Action
+from .workflow import Action, Workflow
 
 # %% ../../nbs/offloading/03_worktree.ipynb #commands_in
 _HERE_DOCUMENT = re.compile(r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)""")
@@ -44,6 +45,7 @@ def _is_absolute(path: str) -> bool:
     return path.startswith("/") or path[1:3] == ":/"
 
 
+@lru_cache(1024)
 def _within(folder: str, path: str) -> str:
     path = path.replace("\\", "/")
     return posixpath.normpath(path if _is_absolute(path) else posixpath.join(folder, path))
@@ -91,6 +93,15 @@ class Worktree:
         folder = folder.replace("\\", "/")
         if _is_absolute(folder):
             self.folder = folder
+
+    @classmethod
+    def left_by(cls, workflow: Workflow) -> "Worktree":
+        """The files as a workflow left them."""
+        return cls("", dict(workflow.uncommitted), {}, set(workflow.new_files))
+
+    def leave_in(self, workflow: Workflow) -> None:
+        workflow.uncommitted = _joined(self._unstaged, self._staged)
+        workflow.new_files = self._untracked
 
     def path(self, name: str) -> str:
         return _within(self.folder, name)

@@ -147,6 +147,17 @@ def test_repeated_people_in_an_index_or_under_any_header(cases):
         compare(odd, group="group")
     assert compare(odd, group="group", participant="pseudonym").tests["n"].item() == 6
     assert compare(odd.assign(participant=range(72)), group="group").tests["n"].item() == 36
+    with pytest.raises(InputError, match="'pseudonym'"):
+        compare(odd.assign(group=["a", "b"] * 36), group="group")
+
+
+def test_leftover_row_numbers_are_nobody_s_id(people, tmp_path):
+    stacked = pd.concat([part.reset_index(drop=True) for _, part in people.groupby("arm")])
+    stacked.to_csv(tmp_path / "stacked.csv")
+    for table in (stacked, stacked.reset_index(), tmp_path / "stacked.csv"):
+        assert compare(table, group="arm").tests["p"].tolist() == pytest.approx(
+            compare(people, group="arm").tests["p"].tolist()
+        )
 
 
 def test_groups_that_number_their_own_people(cases):

@@ -157,7 +157,9 @@ def test_a_rewound_turn_does_not_count(cases, save):
     lines[9]["message"]["content"][0]["input"] = lines[5]["message"]["content"][0]["input"]  # it writes the same again
     assert totals(score(save(lines))) == totals(score(save(lines[:8])))
     boundary = {"type": "system", "subtype": "compact_boundary", "uuid": "c", "parentUuid": None}
-    assert totals(score(save([*lines[:8], boundary, lines[8] | {"parentUuid": "c"}])))[0] == 3
+    summary = user("This session is being continued from a previous conversation", sessionId="s1")
+    for compaction in (boundary, summary | {"uuid": "c", "parentUuid": None}):
+        assert totals(score(save([*lines[:8], compaction, lines[8] | {"parentUuid": "c"}])))[0] == 3
 
 
 def test_a_codex_rollback(cases, save):
@@ -203,6 +205,18 @@ def test_git_spares_a_new_file_and_a_file_elsewhere(save):
     for command, fates in {"git reset --hard": ["kept", "kept"], "git clean -fd": ["undone", "kept"]}.items():
         (workflow,) = read_file(save([*lines, user(f"<bash-input>{command}</bash-input>")]))
         assert [action.fate for action in workflow.steps[1].actions] == fates
+
+
+def test_a_restore_reaches_a_sub_agent_s_edits_and_a_fork_s_parent(cases, save, tmp_path):
+    prompt, edit, done, reply, restore = records(cases / "reset.jsonl")
+    helper = [line | {"isSidechain": True} for line in (edit, done)]
+    save(helper, "agents/s1/subagents/agent-1.jsonl")
+    for time, is_undone in {"2026-09-01T10:04:00Z": True, "2026-09-01T10:00:30Z": False}.items():
+        save([prompt, reply, restore | {"timestamp": time}], "agents/s1.jsonl")
+        assert (score(tmp_path / "agents").score == 0) == is_undone
+    save([prompt, edit, done, reply, *[user(f"More {n}", uuid=str(n)) for n in range(3)]], "forks/a.jsonl")
+    save([prompt, edit, done, reply, restore], "forks/b.jsonl")
+    assert score(tmp_path / "forks").score == 0
 
 
 def test_a_cut_line_gives_a_range_and_no_score(cases, tmp_path):

@@ -28,11 +28,12 @@ def test_no_source_is_named_after_a_prompt_or_a_home_folder(cases, save, tmp_pat
     story = ".specstory/history/2025-11-06_15-07Z-hide-the-merger.md"
     save(as_specstory(SESSIONS["asks"]), f"all/home/jbloggs/{story}")
     save(as_specstory(SESSIONS["pairs"], 1), "all/.specstory/history/the-merger-again.md")
+    save(as_specstory([Exchange("Undo the merger, now", "No.")], 2), "all/p01/undo-the-merger.md")
     save(["Nothing"], "all/C--Users-jbloggs-acme/2026-01-05-101010-merger-plan.txt")
     shutil.copy(cases / "reset.jsonl", save(["{"], "all/-home-jbloggs-clients-acme/bad.jsonl").parent)
     scores = score(tmp_path / "all", participants=pd.DataFrame({"source": [story], "participant": "p"}))
     scores.save(tmp_path / "out")
-    assert (len(scores.table), len(scores.skipped), len(scores.people)) == (3, 2, 1)
+    assert (len(scores.table), len(scores.skipped), len(scores.people)) == (4, 2, 1)
     assert not [word for word in ("jbloggs", "acme", "merger") if word in written(tmp_path / "out") + repr(scores)]
     assert score(tmp_path / "all", corrections=tmp_path / "out/tables/steps.csv").steps.equals(scores.steps)
 
