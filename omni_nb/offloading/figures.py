@@ -17,6 +17,7 @@ from matplotlib.patches import Patch
 
 from ..core.style import PALETTE, Chart, chart, draw_intervals
 from .offline import Offline
+from .people import kinds_of
 from .redaction import excerpt
 from .tables import evidence, without_ai
 from .workflow import PROCESSES, Workflow
@@ -134,7 +135,7 @@ def sensitivity_figure(sensitivity: pd.DataFrame) -> Chart:
 
 # %% ../../nbs/offloading/23_figures.ipynb #trend_figure
 def trend_figure(table: pd.DataFrame) -> Chart:
-    """Scores by the time at which each source began, with a moving median. It needs two such times."""
+    """Scores by each source's start, with a moving median if all are of one kind. It needs two such times."""
     dated = (
         table.assign(started=pd.to_datetime(table["started"]))
         .dropna(subset=["started", "score"])
@@ -144,12 +145,13 @@ def trend_figure(table: pd.DataFrame) -> Chart:
     finding = (
         f"The median score is {earlier:.2f} in the earlier half of {len(dated):,} sources, and {later:.2f} in the later"
     )
-    with chart(finding, 3.4) as (figure, axes):
+    is_one_kind = kinds_of(dated).nunique() == 1
+    with chart(finding if is_one_kind else "Scores over time, by format", 3.4) as (figure, axes):
         for number, (name, part) in enumerate(dated.groupby("format")):
             colour = PALETTE[number % len(PALETTE)]
             axes.vlines(part["started"], part["low"], part["high"], color=colour, alpha=0.35)
             axes.plot(part["started"], part["score"], "osD^vPX"[number % 7], color=colour, label=name, markersize=5)
-        if len(dated) >= 10:
+        if len(dated) >= 10 and is_one_kind:
             moving = dated["score"].rolling(max(5, len(dated) // 6), center=True).median()
             axes.plot(dated["started"], moving, color="0.3", label="moving median")
         axes.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))
