@@ -102,7 +102,7 @@ def read_sites(block: gemmi.cif.Block, cell: Sequence[float], stated: Container[
         share = _number(occupancy or "1")
         if share == 0:
             continue
-        if flag.lower() == "dum":
+        if flag.lower() == "dum" or (not symbol and re.match(r"dum|cg\d", label.lower())):
             dummies.append(label)
             continue
         check_occupancy(label, share)

@@ -9,8 +9,9 @@ __all__ = ['structure_blocks', 'block_crystal']
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import gemmi
 import numpy as np
@@ -76,9 +77,9 @@ def _listed_operations(block: gemmi.cif.Block) -> list[gemmi.Op]:
 # %% ../../nbs/cliqueflowmer/01_cif.ipynb #refuse-unread
 def _refuse_unread_symmetry(block: gemmi.cif.Block) -> None:
     """Refuse a block that lists no plain operations, but has a symmetry of another kind."""
-    for item in block:
-        tags: list[str] = item.loop.tags if item.loop else list(item.pair or [])[:1]
-        for tag in tags:
+    items: Iterable[Any] = block
+    for item in items:
+        for tag in item.loop.tags if item.loop else (item.pair or [])[:1]:
             is_list = (
                 re.search("(symop|equiv|generator).*(xyz|algebraic)", tag, re.I) and len(block.find_values(tag)) > 1
             )

@@ -80,7 +80,7 @@ def _metrics(cells: np.ndarray, atoms: int) -> np.ndarray:
 
 # %% ../../nbs/cliqueflowmer/00_matching.ipynb #may-pair
 def _may_pair(ours: np.ndarray, theirs: np.ndarray, numbers: np.ndarray, metrics: np.ndarray) -> np.ndarray:
-    """For each pair of cells, given as fractional coordinates, whether a dozen of their atoms meet both bounds."""
+    """For each pair of cells, given as fractional coordinates, whether a dozen of their atoms meet the bounds."""
     limit = 1.001 * MATCHER.stol**2
     pairs, anchors = np.nonzero(np.tile(numbers == numbers[0], (len(ours), 1)))
     partners = anchors[:, None]
@@ -98,7 +98,8 @@ def _may_pair(ours: np.ndarray, theirs: np.ndarray, numbers: np.ndarray, metrics
         partners = np.column_stack([partners[ways], partner[is_near]])
         moves = np.concatenate([moves[ways], move[is_near, None]], axis=1)
         centred = moves - moves.mean(1, keepdims=True)
-        is_tight = ((centred @ metrics[pairs]) * centred).sum((1, 2)) < (atom + 1) * limit
+        squares = ((centred @ metrics[pairs]) * centred).sum(2)
+        is_tight = (squares.max(1) if atom + 1 == len(numbers) else squares.mean(1)) < limit
         pairs, partners, moves = (each[is_tight] for each in (pairs, partners, moves))
     is_thin = np.linalg.inv(metrics).diagonal(0, 1, 2).max(1) > 1 / (16 * limit)  # rounding may miss the nearest image
     return is_thin | np.isin(np.arange(len(ours)), pairs)
@@ -121,13 +122,13 @@ def _candidates(crystal: _Reduced, others: Sequence[_Reduced]) -> Iterator[_Redu
         yield from (others[place] for place in np.unique(roomy[close["i"]]))
         return
     fractions = np.array([other.fractions for other in others])
+    in_each_basis = crystal.fractions @ np.linalg.inv(bases)
     batch_size = 200_000 // atoms**2
     for start in range(0, len(close), batch_size):
         batch = close[start : start + batch_size]
         places = roomy[batch["i"]]
-        ours = crystal.fractions @ np.linalg.inv(bases[batch["j"]])
         metrics = _metrics((own_cells[batch["j"]] + cells[places]) / 2, atoms)
-        is_left = _may_pair(ours, fractions[places], crystal.numbers, metrics)
+        is_left = _may_pair(in_each_basis[batch["j"]], fractions[places], crystal.numbers, metrics)
         yield from (others[place] for place in np.unique(places[is_left]))
 
 # %% ../../nbs/cliqueflowmer/00_matching.ipynb #catalogue

@@ -135,6 +135,8 @@ def label_in_context(sheet: Sheet, roles: Roles, reading: Reading) -> list[str]:
     label = reading.log.label
     found = []
     for column in dict.fromkeys(filter(None, [*roles.context, roles.ai])):
+        if sheet.table[sheet.find(column)].nunique() > 10 * len(reading.log.layout.labels):
+            continue
         values = pd.factorize(sheet.names(column)[reading.rows])[0]
         is_given = values >= 0
         pairs = np.unique(values[is_given] * len(reading.log.layout.labels) + label[is_given])

@@ -91,4 +91,4 @@ def in_case_order(values: Any, ids: Ids, what: str) -> Any:
             f"The index of the {what} does not say which case each is for. Give them the cases' own index, or a "
             "column of their ids with set_index; or pass a list in the order of the cases."
         )
-    return np.append(values.astype(object).where(values.notna(), None).to_numpy(), None)[found[0]]
+    return np.array([*values.tolist(), None], dtype=object)[found[0]]

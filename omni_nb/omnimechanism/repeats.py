@@ -42,7 +42,7 @@ def _fixes_the_label(key: np.ndarray, label: np.ndarray, group: np.ndarray) -> b
     shares = np.bincount(label) / len(label)
     by_chance = (len(rows) - len(distinct)) * (1 - shares @ shares)
     disagreements = (label != label[first][member]).sum()
-    return len(distinct) >= FEWEST_GROUPS and by_chance >= 7 and disagreements <= by_chance / 10
+    return bool(len(distinct) >= FEWEST_GROUPS and by_chance >= 7 and disagreements <= by_chance / 10)
 
 # %% ../../nbs/omnimechanism/10_repeats.ipynb #fingerprints
 def fingerprints(features: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ def _id_keys(sheet: Sheet, roles: Roles, reading: Reading) -> Iterator[tuple[str
     log = reading.log
     contexts = _key(fingerprints(log.cases.x))
     for column in unused_columns(sheet, roles):
-        key = _key(sheet.names(column)[reading.rows])
+        key = _key(sheet.table[column].to_numpy()[reading.rows])
         if not FEWEST_GROUPS <= key.max() + 1 < len(key):
             continue
         words = [word for word in heading_words(column) if word not in ("id", "no", "number", "name")]

@@ -67,6 +67,8 @@ def rival_predictions(sheet: Sheet, roles: Roles, reading: Reading) -> dict[str,
     heard = log.response[reading.logged, np.arange(len(log))]
     rivals = {}
     for column in unused_columns(sheet, roles):
+        if sheet.table[column].nunique() > 10 * len(log.layout.labels):
+            continue
         names = sheet.names(column)[reading.rows]
         guesses = _guesses(names, column, log)
         is_given = guesses >= 0
@@ -74,8 +76,9 @@ def rival_predictions(sheet: Sheet, roles: Roles, reading: Reading) -> dict[str,
             continue
         answers = pd.DataFrame({"method": reading.logged, "heard": heard, "guess": guesses})[is_asked & is_given]
         followers = answers.value_counts().groupby(["method", "heard"]).max().sum()
-        is_final = followers >= 0.98 * len(answers) or not is_given[~is_asked].any() and not is_asked.all()
-        rivals[column] = np.where(is_asked & is_final, -1, guesses)
+        follows_the_person = followers >= 0.98 * len(answers)
+        is_only_where_asked = not is_asked.all() and not is_given[~is_asked].any()
+        rivals[column] = np.where(is_asked, -1, guesses) if follows_the_person or is_only_where_asked else guesses
     return rivals
 
 # %% ../../nbs/omnimechanism/10_unnamed.ipynb #refuse-better
@@ -90,6 +93,6 @@ def refuse_better_rivals(rivals: dict[str, np.ndarray], log: Log, ours: np.ndarr
             raise InputError(
                 f"The unused column {column!r} errs on {their_errors.mean():.1%} of cases, and not asking on "
                 f"{our_errors.mean():.1%}, so asking would look better than it is. If the column is known before a "
-                f"method is chosen, add it to --context, or pass it as --ai if it is the AI's label. If it is known "
+                "method is chosen, add it to --context, or pass it as --ai if it is the AI's label. If it is known "
                 "only afterwards, remove it from the log."
             )
