@@ -802,6 +802,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'omni_nb.core.files.check_cells': ('core/files.html#check_cells', 'omni_nb/core/files.py'),
                                     'omni_nb.core.files.check_size': ('core/files.html#check_size', 'omni_nb/core/files.py'),
                                     'omni_nb.core.files.check_zip': ('core/files.html#check_zip', 'omni_nb/core/files.py'),
+                                    'omni_nb.core.files.collector_paused': ('core/files.html#collector_paused', 'omni_nb/core/files.py'),
                                     'omni_nb.core.files.decoded': ('core/files.html#decoded', 'omni_nb/core/files.py'),
                                     'omni_nb.core.files.open_bytes': ('core/files.html#open_bytes', 'omni_nb/core/files.py'),
                                     'omni_nb.core.files.start_of': ('core/files.html#start_of', 'omni_nb/core/files.py')},

@@ -4,10 +4,11 @@
 
 # %% auto #0
 __all__ = ['MOST_BYTES', 'MOST_CELLS', 'MOST_RATIO', 'ANY_RATIO_BELOW', 'check_size', 'check_zip', 'check_cells', 'open_bytes',
-           'start_of', 'decoded']
+           'start_of', 'collector_paused', 'decoded']
 
 # %% ../../nbs/core/00_files.ipynb #import-codecs-import-gzip
 import codecs
+import gc
 import gzip
 import io
 import math
@@ -89,6 +90,17 @@ def start_of(file: IO[bytes], size: int = 8) -> bytes:
     start = file.read(size)
     file.seek(0)
     return start
+
+# %% ../../nbs/core/00_files.ipynb #collector_paused
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 # %% ../../nbs/core/00_files.ipynb #decoded
 def decoded(file: IO[bytes]) -> IO[str]:

@@ -21,7 +21,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from .errors import InputError, unknown
-from .files import check_cells, check_size, open_bytes, start_of
+from .files import check_cells, check_size, collector_paused, open_bytes, start_of
 from .frames import as_frame, with_index_columns
 from .headers import find_header, is_remark, question_rows
 from .matrices import floats, has_decimal_commas, read_matrix
@@ -136,7 +136,7 @@ def read_parquet(path: Path) -> pd.DataFrame | None:
         if start_of(file, 4) != b"PAR1":
             return None
         content = io.BytesIO(file.read())
-    with opening(path, "Parquet"):
+    with opening(path, "Parquet"), collector_paused():
         about = pyarrow.parquet.read_metadata(content)
         check_cells(path, about.num_rows * about.num_columns)
         check_size(

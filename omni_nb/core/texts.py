@@ -22,7 +22,7 @@ from typing import Any
 from bs4 import UnicodeDammit
 
 from .errors import InputError, is_machine_fault, some
-from .files import check_cells, check_zip, open_bytes
+from .files import check_cells, check_zip, collector_paused, open_bytes
 
 # %% ../../nbs/core/01_texts.ipynb #text
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def read_text(path: Path) -> TableText:
     with open_bytes(path) as file:
         data = file.read()
     if data.startswith(b"PK\x03\x04"):
-        with opening(path, "an .xlsx workbook"):
+        with opening(path, "an .xlsx workbook"), collector_paused():
             return _workbook(data, path)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old .xls workbook, or has a password. Save it as .xlsx or CSV, without one.")

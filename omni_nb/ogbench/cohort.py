@@ -107,9 +107,8 @@ def _named(samples: Samples) -> tuple[pd.Series, list[str]]:
     columns, notes = undated(pd.Series(samples.cells.columns))
     symbols, more = (columns, []) if samples.symbols is None else undated(pd.Series(samples.symbols, dtype=object))
     names, notes = _distinct(columns), list(dict.fromkeys(notes + more))
-    odd = names[names.str.fullmatch(r"(unnamed|total|sum|mean|average)(#\d+)?", case=False)]
-    if len(odd):
-        notes.append(f"These features have no name, or that of a summary, and are used all the same: {some(odd)}.")
+    if (columns == "").any():
+        notes.append(f"{(columns == '').sum():,} feature(s) have no name, and are called 'unnamed'.")
     return symbols.set_axis(names), notes
 
 # %% ../../nbs/ogbench/00_cohort.ipynb #read_cohort

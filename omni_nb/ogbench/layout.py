@@ -75,7 +75,8 @@ def _id_column(source: Input, roles: Sequence[str]) -> int | None:
     table, merits = source.table, {}
     for place, heading in enumerate(table.columns.tolist()):
         kind, is_index = kind_of(heading), place < source.index_columns
-        if heading in roles or not (kind in ("row", "sample", "patient") or is_index or place < 2):
+        is_other_role = heading == roles[0] or (heading in roles and kind not in ("sample", "patient"))
+        if is_other_role or not (kind in ("row", "sample", "patient") or is_index or place < 2):
             continue
         column = table.iloc[:, place]
         numbers, whole = parse_numbers(column.to_numpy()), whole_numbers(column)

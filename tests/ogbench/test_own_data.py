@@ -95,7 +95,7 @@ def test_ids_in_another_case_and_names_in_the_last_column(table):
     matrix.loc["Total"] = matrix.sum()
     cohort = read_cohort(matrix.assign(gene=matrix.index).reset_index(drop=True), "status", table[["status"]][::-1])
     assert cohort.labels.tolist() == table["status"].tolist() and cohort.features["g3"].tolist() == table["g3"].tolist()
-    assert "'Total'" in cohort.notes[-1]
+    assert "'Total'" in cohort.notes[-1] and "Total" not in cohort.features
 
 
 @pytest.mark.parametrize("header", ["", "Unnamed: 0", "Patient ID", "number"])

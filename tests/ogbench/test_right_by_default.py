@@ -237,3 +237,8 @@ def test_an_estimator_pairs_labels_by_id():
     assert model.score(table[GENES], table["status"][::-1]) == model.score(table[GENES], table["status"]) > 0.9
     with pytest.raises(InputError, match="different indexes"):
         model.fit(TABLE[GENES], TABLE["status"].sort_values())
+
+
+def test_a_group_that_is_the_only_id_names_the_samples():
+    cohort = read_cohort(VISITS.drop(columns="sample"), "status", group="patient")
+    assert cohort.features.index.tolist() == VISITS["patient"].tolist()
