@@ -22,7 +22,7 @@ from .crystals import element_numbers
 from .datasets import is_mp20
 from .figures import plot_scores
 from .model import Model, as_model
-from .naming import joined_inputs, with_ids
+from .naming import id_cells, joined_inputs
 from omni_nb.cliqueflowmer.readers import (
     Entry,
     Source,
@@ -37,6 +37,7 @@ from .shared_scale import Scale, find_scale
 from .stability import HOLE, METASTABLE, load_reference
 from ..core.display import as_html, as_text
 from ..core.errors import InputError
+from ..core.ids import with_ids
 from ..core.provenance import file_record
 from ..core.report import Report, Section
 from ..core.sheets import open_sheet
@@ -58,7 +59,7 @@ class Evaluation:
         """A row per structure, in order. `file` is where `save` puts its relaxed CIF."""
         rows = enumerate(self._table.itertuples(), 1)
         files = [f"relaxed/{number:04d}_{row.formula}.cif" * row.valid for number, row in rows]
-        return with_ids(self._table.drop(columns="crystal").assign(file=files), self._ids, "name")
+        return with_ids(self._table.drop(columns="crystal").assign(file=files), id_cells(self._ids), after="name")
 
     @property
     def summary(self) -> pd.DataFrame:

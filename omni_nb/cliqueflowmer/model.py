@@ -21,12 +21,13 @@ from .checkpoints import SHIPPED, Checkpoint, checkpoint_files, load_checkpoint
 from .datasets import for_model
 from .decoding import encode
 from .figures import plot_curves
-from .naming import with_ids
+from .naming import id_cells
 from .network import Network
 from .readers import Entry, Source, read_structures, without_vacuum
 from ..core.devices import usable_device
 from ..core.display import as_html, as_text
 from ..core.errors import some
+from ..core.ids import with_ids
 from ..core.provenance import file_record
 from ..core.report import Report, Section
 
@@ -135,7 +136,7 @@ class Model:
             {"name": [e.name for e in entries], "predicted": np.nan, "problem": [e.problem for e in entries]}
         )
         table.loc[table["problem"] == "", "predicted"] = network.predict(encode(network, usable(entries))).cpu().numpy()
-        return with_ids(table, [entry.ids for entry in entries], "name")
+        return with_ids(table, id_cells([entry.ids for entry in entries]), after="name")
 
     def save(self, out: str | Path, latex: bool = False) -> None:
         """Write a report folder that holds the model and its card."""

@@ -23,10 +23,11 @@ from .checkpoints import Checkpoint
 from .crystals import as_column, element_numbers, formula
 from .decoding import Decoding, decode, read_back
 from .figures import plot_gallery, plot_paths
-from .naming import with_ids
+from .naming import id_cells
 from .readers import to_cif
 from ..core.display import as_html, as_text
 from ..core.errors import InputError
+from ..core.ids import with_ids
 from ..core.report import Report, Section
 
 # %% ../../nbs/cliqueflowmer/24_optimisation.ipynb #shortlist
@@ -112,7 +113,7 @@ class Candidates:
             "start_predicted",
         ]
         table = self._table.assign(file=files, atoms=self._table["crystal"].map(len))[columns]
-        return with_ids(table, self._start_ids, "start", prefix="start_")
+        return with_ids(table, id_cells(self._start_ids, prefix="start_"), after="start")
 
     @property
     def crystals(self) -> list[Atoms]:

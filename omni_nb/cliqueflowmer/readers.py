@@ -26,9 +26,10 @@ from .atom_sites import check_occupancy
 from .cif import block_crystal, structure_blocks
 from .crystals import MOST_ATOMS, NOT_PERIODIC, TOO_MANY, as_column, fault, vacuum
 from .frames import check_ordered, poscar_crystal, xyz_crystal, xyz_frames
-from .naming import id_columns, is_id_heading, joined_inputs, short_names, with_ids
+from .naming import id_cells, joined_inputs, short_names
 from ..core.errors import InputError, is_machine_fault, printable
 from ..core.files import check_zip, decoded, open_bytes
+from ..core.ids import id_columns, is_id_heading, with_ids
 from ..core.provenance import file_record
 from ..core.sheets import open_sheet
 from ..core.tables import find_column, read_table
@@ -217,12 +218,12 @@ def _cell_entries(cell: object, name: str) -> list[Entry]:
 REPEATED = "(one of several columns with this name)"
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #table-entries
-def _table_entries(table: pd.DataFrame, where: str, folder: Path) -> Iterator[Entry]:
+def _table_entries(table: pd.DataFrame, where: str, folder: Path, levels: Sequence[Any] = ()) -> Iterator[Entry]:
     column = _structure_column(table, where)
     cells = table[column].tolist()
     repeated = dict.fromkeys(table.columns[table.columns.duplicated()], REPEATED)
     others = table.loc[:, ~table.columns.duplicated()].drop(columns=column)
-    keys = id_columns(others)
+    keys = list(dict.fromkeys([*(name for name in levels if name in others), *id_columns(others)]))
     naming = [
         key for key in keys if is_id_heading(key) and others[key].notna().all() and others[key].map(str).is_unique
     ]
@@ -243,10 +244,10 @@ def _frame_entries(frame: pd.DataFrame) -> Iterator[Entry]:
     if not len(frame):
         return
     table = open_sheet(frame, "table").table
-    if not pd.api.types.is_integer_dtype(table.index) and table.index.name is None and "index" not in table:
-        table = table.copy()
-        table.insert(0, "index", table.index.to_flat_index())
-    yield from _table_entries(table, "the table", Path())
+    is_unnamed = all(name is None for name in frame.index.names)
+    if is_unnamed and not pd.api.types.is_integer_dtype(table.index) and "index" not in table:
+        table = table.assign(index=table.index)
+    yield from _table_entries(table, "the table", Path(), ["index", *frame.index.names])
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #source-typealias-str-path
 Source: TypeAlias = str | Path | Atoms | IStructure | pd.DataFrame | Entry
@@ -320,7 +321,7 @@ def skipped_table(entries: Iterable[Entry]) -> pd.DataFrame:
     """A row for each entry that has a problem."""
     skipped = [entry for entry in entries if entry.problem]
     table = pd.DataFrame([(entry.name, entry.problem) for entry in skipped], columns=["name", "problem"])
-    return with_ids(table, [entry.ids for entry in skipped], "name")
+    return with_ids(table, id_cells([entry.ids for entry in skipped]), after="name")
 
 # %% ../../nbs/cliqueflowmer/01_readers.ipynb #input_records
 def input_records(entries: Iterable[Entry]) -> dict[str, dict[str, str]]:

@@ -40,9 +40,10 @@ def mp2020_correction(crystal: Atoms) -> float:
 # %% ../../nbs/cliqueflowmer/20_shared_scale.ipynb #probes
 def _probes(system: frozenset[str], reference: Reference) -> dict[str, tuple[float, Atoms]]:
     known = [pair for part in subsystems(system) for pair in reference.with_geometry.get(part, [])]
+    least = min((energy for energy, _ in known), default=0)
     lowest: dict[str, tuple[float, Atoms]] = {}
     for energy, crystal in sorted(known, key=lambda pair: pair[0]):
-        if len(lowest) < 5:
+        if len(lowest) < 5 and energy <= least + abs(least) / 4:
             lowest.setdefault(formula(crystal.numbers), (energy, crystal))
     return lowest
 

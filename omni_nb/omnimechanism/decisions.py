@@ -7,7 +7,7 @@ __all__ = ['Forecast', 'Decisions']
 
 # %% ../../nbs/omnimechanism/16_decisions.ipynb #import-time-from-collections
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 
 from ..core.display import as_html, as_text
 from ..core.errors import InputError
+from ..core.ids import with_ids
 from ..core.names import name_of
 from ..core.report import Report, Section
 from ..core.sheets import Sheet, Source, codes
@@ -105,12 +106,6 @@ class Decisions:
         whole.insert(whole.shape[1] - 2, "problem", self._forecast._problems)
         return whole
 
-    def _with_ids(self, ids: Mapping[str, Any]) -> pd.DataFrame:
-        table = self._without_ids()
-        for place, (name, cells) in enumerate(ids.items()):
-            table.insert(place, f"given_{name}" if name in table else name, cells)
-        return table
-
     @property
     def table(self) -> pd.DataFrame:
         """A row per case: its `method`, the `decision` if nobody is asked, and otherwise `decision_if_<response>`.
@@ -118,7 +113,8 @@ class Decisions:
         A case that is unlike the model's log has only its ids and a `problem`.
         """
         ids = self._forecast._ids
-        return self._with_ids({name: cells for name, cells in ids.columns.items() if name not in ids.index.names})
+        columns = {name: cells for name, cells in ids.columns.items() if name not in ids.index.names}
+        return with_ids(self._without_ids(), columns)
 
     def final(self, responses: Iterable[Any]) -> pd.Series:
         """The decision for each case. It is missing until a person answers.
@@ -185,7 +181,8 @@ class Decisions:
     def save(self, out: str | Path, latex: bool = False) -> None:
         """Write a report folder, with `tables/decisions.csv`."""
         layout = self._forecast._law.layout
-        table = self._with_ids({"row": self._forecast._sheet.table.index} | self._forecast._ids.columns)
+        numbered = with_ids(self._without_ids(), {"row": self._forecast._sheet.table.index.to_numpy()})
+        table = with_ids(numbered, self._forecast._ids.columns, after="row")
         levels = zip(layout.methods, map(np.unique, self._costs), strict=True)
         parameters = self._parameters | {
             "cost": {name: "per case" if len(c) > 1 else f"{c[0]:g}" for name, c in levels}

@@ -20,6 +20,7 @@ from numpy.typing import ArrayLike
 
 from ..core.display import as_html, as_text
 from ..core.errors import InputError, unknown
+from ..core.ids import is_id_heading
 from ..core.provenance import file_record
 from ..core.report import Report, Section
 from ..core.sheets import Sheet, Source, open_sheet
@@ -27,7 +28,7 @@ from . import auditors, base, boosting, calibration, context, diagnostics, learn
 from .assessment import Trial, compare_policies
 from .decisions import Forecast
 from .figures import plot_estimates, plot_pull, plot_sweep
-from .ids import Ids, ids_of, is_id_heading
+from .ids import Ids, ids_of
 from .laws import Layout, Log
 from .reader import Roles, read_log
 from .repeats import Memory, with_items_grouped

@@ -17,9 +17,9 @@ from scipy.sparse.csgraph import connected_components
 from scipy.stats import poisson
 
 from ..core.errors import InputError
+from ..core.ids import heading_words, is_id_heading
 from ..core.sheets import Sheet
 from .context import Numeric
-from .ids import heading_words, is_id_heading
 from .laws import Log
 from .reader import Reading, Roles, unused_columns
 
