@@ -21,6 +21,7 @@ from .matching import Catalogue
 from .readers import REPEATED, Entry, Source, input_records, problems, read_structures
 from ..core.downloads import Variant, obtain
 from ..core.errors import InputError
+from ..core.names import NUMBER_GAPS, clean_name
 from ..core.provenance import file_record
 from ..core.tables import find_column, parse_numbers, plain_name, read_table
 
@@ -110,8 +111,12 @@ def target_values(entries: Sequence[Entry], target: str) -> tuple[str, np.ndarra
     if any(cell is REPEATED for cell in cells):
         raise InputError(f"The table has several columns called {column!r}. Rename all but one.")
     values = parse_numbers(cells)
-    for place in np.flatnonzero(~np.isfinite(values) & pd.notna(cells))[:1]:
-        raise InputError(f"{entries[place].name}, column {column!r}: '{cells[place]}' is not a plain, finite number.")
+    for place in np.flatnonzero(~np.isfinite(values)):
+        if clean_name(cells[place]) not in NUMBER_GAPS:
+            raise InputError(
+                f"{entries[place].name}, column {column!r}: '{cells[place]}' is not a plain, finite number. "
+                "Write numbers as 1234.5, and leave a missing one empty."
+            )
     return column, values
 
 # %% ../../nbs/cliqueflowmer/10_datasets.ipynb #split-of

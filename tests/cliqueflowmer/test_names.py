@@ -72,3 +72,8 @@ def test_a_name_that_is_not_utf8(tmp_path):
     (tmp_path / "in" / os.fsdecode(b"b\xe9ta.cif")).write_text(to_cif(CRYSTALS[0]))
     evaluate(tmp_path / "in", **QUICK).save(tmp_path / "scored")
     assert pd.read_csv(tmp_path / "scored/tables/scores.csv")["name"].tolist() == ["b\ufffdta.cif"]
+
+
+def test_a_word_for_a_gap_is_no_value_of_the_target(salts):
+    table = salts.assign(mass=["null", "-", *salts["mass"][2:]])
+    assert [entry.problem for entry in load_dataset(table, "mass").skipped] == ["no value of mass"] * 2
