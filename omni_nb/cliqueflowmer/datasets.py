@@ -111,7 +111,7 @@ def target_values(entries: Sequence[Entry], target: str) -> tuple[str, np.ndarra
     if any(cell is REPEATED for cell in cells):
         raise InputError(f"The table has several columns called {column!r}. Rename all but one.")
     values = parse_numbers(cells)
-    for place in np.flatnonzero(~np.isfinite(values)):
+    for place in np.flatnonzero(~np.isfinite(values)).tolist():
         if clean_name(cells[place]) not in NUMBER_GAPS:
             raise InputError(
                 f"{entries[place].name}, column {column!r}: '{cells[place]}' is not a plain, finite number. "
