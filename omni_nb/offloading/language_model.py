@@ -45,26 +45,28 @@ routine testing is not pushback. "reject" if there is no visible trace of use.""
 EXCERPT = 600  # characters of each text that are sent
 
 # %% ../../nbs/offloading/18_language_model.ipynb #action_line
-def _action_line(action: Action, length: int) -> str:
+def _action_line(action: Action, length: int, personal: bool) -> str:
     size = f", {action.characters:,} new characters" if action.characters else ""
     fate = f", {action.fate}" if action.fate != "kept" else ""
-    return f"- {action.kind}{size}{fate}: {excerpt(action.text, length)}"
+    return f"- {action.kind}{size}{fate}: {excerpt(action.text, length, personal)}"
 
 # %% ../../nbs/offloading/18_language_model.ipynb #describe
-def describe(workflow: Workflow, index: int, shortening: int = 1) -> str:
+def describe(workflow: Workflow, index: int, shortening: int = 1, personal: bool = True) -> str:
     """What the model is told about one AI step, perhaps several times as briefly. Every text in it is redacted."""
     length, most = EXCERPT // shortening, 60 // shortening
 
     def listed(steps: list[Step]) -> list[str]:
-        lines = [f"- {'With AI' if each.ai else 'Person'}: {excerpt(each.text, length // 2)}" for each in steps]
+        texts = [excerpt(each.text, length // 2, personal) for each in steps]
+        lines = [f"- {'With AI' if each.ai else 'Person'}: {text}" for each, text in zip(steps, texts, strict=True)]
         return lines or ["(none)"]
 
     step = workflow.steps[index]
     earlier = workflow.steps[max(index - max(3 // shortening, 1), 0) : index]
     later = workflow.steps[index + 1 : index + 1 + 5 // shortening]
     actions = [action for action in step.actions if action.kind not in ("plan", "unknown")]
-    lines = ["Earlier steps:", *listed(earlier), "", "The step done with AI:", excerpt(step.text, length)]
-    lines += [_action_line(action, length if len(actions) <= 10 else min(length, 120)) for action in actions[:most]]
+    lines = ["Earlier steps:", *listed(earlier), "", "The step done with AI:", excerpt(step.text, length, personal)]
+    action_length = length if len(actions) <= 10 else min(length, 120)
+    lines += [_action_line(action, action_length, personal) for action in actions[:most]]
     rest = [action for action in actions[most:] if action.fate == "kept"]
     if kinds := Counter(action.kind for action in rest):
         lines.append("- and more: " + ", ".join(f"{count} of the kind {kind}" for kind, count in kinds.items()))
@@ -120,8 +122,9 @@ class ModelCounts:
                 if step.ai and step.count is None and step.corrected is None:
                     text = describe(workflow, index)
                     shortened = partial(describe, workflow, index)
+                    unmasked = describe(workflow, index, personal=False)
                     samples = range(self.model.samples)
-                    requests = [Request(self.model, INSTRUCTIONS, text, sample, shortened) for sample in samples]
+                    requests = [Request(self.model, INSTRUCTIONS, text, n, shortened, unmasked) for n in samples]
                     yield workflow.source, number, step, requests
 
     def preview(self, requests: Sequence[Request]) -> str:

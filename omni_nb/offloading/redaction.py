@@ -29,19 +29,22 @@ _SECRETS = [  # what comes before each kind of secret, and the secret itself
         _VALUE,
     ),
     (r"(?<![A-Za-z0-9+])(?=[A-Za-z+]*\d)(?=[\d+]*[a-zA-Z])", r"[A-Za-z0-9+]{32,}=*"),
+]
+_PERSONAL = [
     (r"\b[A-Z][A-Z\d_]{2,40}=(?=\S{4})", _VALUE),
     (r"(?<![\w.%+-])", r"[\w.%+-]{1,64}@(?:[\w-]+\.)+[^\W\d]{2,}"),
     (r"/(?:home\d*|Users)/", r"[\w.@-]+"),
     (r"\\(?i:Users)\\+", r"[\w. @'-]{1,40}(?=\\)|[\w.@-]+"),
     (r"(?<!\w)-(?:home|Users)-", r"[\w.-]+"),  # as Claude Code names a project's folder
 ]
-_FINDERS = [re.compile(f"(?=(?:{before})({secret}))") for before, secret in _SECRETS]
+_FINDERS = [re.compile(f"(?=(?:{before})({secret}))") for before, secret in _SECRETS + _PERSONAL]
 
 # %% ../../nbs/offloading/01_redaction.ipynb #redact
-def redact(text: str) -> str:
-    """`text` with each likely secret replaced. The name of a secret is kept."""
+def redact(text: str, personal: bool = True) -> str:
+    """`text` with each likely secret replaced, and each `personal` detail. The name of a secret is kept."""
+    finders = _FINDERS if personal else _FINDERS[: len(_SECRETS)]
     pieces, done = [], 0
-    for start, end in sorted(found.span(1) for finder in _FINDERS for found in finder.finditer(text)):
+    for start, end in sorted(found.span(1) for finder in finders for found in finder.finditer(text)):
         if start >= done:
             pieces += [text[done:start], "[redacted]"]
         done = max(done, end)
@@ -52,9 +55,9 @@ MARGIN = 120
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 # %% ../../nbs/offloading/01_redaction.ipynb #excerpt
-def excerpt(text: str, length: int) -> str:
+def excerpt(text: str, length: int, personal: bool = True) -> str:
     """The start of `text`, redacted and on one line."""
-    words = redact(_UNPRINTABLE.sub("", text[: length + MARGIN])).split()
+    words = redact(_UNPRINTABLE.sub("", text[: length + MARGIN]), personal).split()
     is_cut = len(text) >= length + MARGIN
     line = " ".join(words[:-1] if is_cut and len(words) > 1 else words)
     return line[: length - 1] + "…" if is_cut or len(line) > length else line

@@ -126,20 +126,21 @@ class Request:
     user: str
     sample: int
     shortened: Callable[[int], str] | None = field(default=None, compare=False)  # `user`, so many times as short
+    unmasked: str = field(default="", compare=False, repr=False)  # never sent: it finds a reply of format 1
 
-    def _path(self, *server: str) -> Path:
-        request = json.dumps([self.model.name, self.system, self.user, self.model.seed, self.sample, *server])
+    def _path(self, user: str, *server: str) -> Path:
+        request = json.dumps([self.model.name, self.system, user, self.model.seed, self.sample, *server])
         folder = Path(self.model.cache or cache_folder() / "replies")
         return folder / f"{hashlib.sha256(request.encode()).hexdigest()}.json"
 
     @property
     def path(self) -> Path:
         address = urlsplit(self.model.url)
-        return self._path(self.model.host.lower(), address.path.rstrip("/"), address.query)
+        return self._path(self.user, self.model.host.lower(), address.path.rstrip("/"), address.query)
 
     def cached(self) -> Reply | None:
         """The stored reply. A damaged one is none, and will be asked for again."""
-        return _stored_reply(self.path) or _stored_reply(self._path())
+        return _stored_reply(self.path) or _stored_reply(self._path(self.unmasked or self.user))
 
     def store(self, content: str) -> None:
         stored = {"format": REPLY_FORMAT, "server": self.model.host, "model": self.model.name, "content": content}

@@ -146,3 +146,9 @@ def test_a_preview_writes_no_score_and_replaces_no_report(cases, llm, tmp_path):
     with pytest.raises(InputError, match="preview replaces none"):
         preview.save(out)
     assert json.loads((out / "results.json").read_text())["metrics"]["total.score"] == 0.6
+
+
+def test_replies_of_the_first_release_serve_although_more_is_now_masked(root, llm):
+    stored = root / "tests/formats/replies-1"
+    model = LanguageModel(llm.url, "example", cache=stored, samples=1)
+    assert "need 0 calls" in score(stored / "session.jsonl", model=model, preview=True).answer[0]
