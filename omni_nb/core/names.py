@@ -50,9 +50,14 @@ def folded(name: str) -> str:
 
 # %% ../../nbs/core/00_names.ipynb #usual_spellings
 def usual_spellings(names: Iterable[str]) -> dict[str, str]:
-    """For each name, the commonest of those that fold as it does."""
+    """For each name, the commonest of those that fold as it does. The genotypes `AA`, `Aa` and `aa` stay apart."""
     usual: dict[str, str] = {}
-    return {name: usual.setdefault(folded(name), name) for name, _ in Counter(names).most_common()}
+    counts = Counter(names)
+    genotypes = {name.casefold() for name in counts if re.fullmatch(r"[A-Z][a-z]", name) and name[0].lower() == name[1]}
+    return {
+        name: name if folded(name) in genotypes else usual.setdefault(folded(name), name)
+        for name, _ in counts.most_common()
+    }
 
 # %% ../../nbs/core/00_names.ipynb #gaps
 def _spellings(words: str) -> frozenset[str]:
@@ -97,6 +102,9 @@ def unclear_word(names: Iterable[str | None]) -> str | None:
         unclear -= {"-", "--", "---"}  # grades of staining
     if all(word.isdigit() or word == "none" for word in distinct.keys() - unclear):
         unclear |= distinct.keys() & {"none"}
+    negative = [word for word in distinct if re.fullmatch(r"-\d+", word)]
+    if len(negative) == 1 and re.fullmatch("-9+", negative[0]):  # a gap in PLINK and SPSS, unless it is on a scale
+        unclear.add(negative[0])
     if unclear and len(distinct) > 2:
         return distinct[min(unclear)]
     return None

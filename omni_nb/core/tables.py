@@ -87,6 +87,18 @@ def _tidied(table: pd.DataFrame, missing: Collection[str]) -> pd.DataFrame:
     return pd.concat([numbers, words], axis=1).sort_index(axis=1).set_axis([*map(unguarded, table.columns)], axis=1)
 
 # %% ../../nbs/core/01_tables.ipynb #without_questions
+def _header_repeats(table: pd.DataFrame) -> list[int]:
+    """The numbers of the rows that repeat the header."""
+    if table.shape[1] < 3 or not table.columns.is_unique:
+        return []
+    suspects = table[table.iloc[:, 0].fillna("").eq(table.columns[0]).to_numpy(bool)]
+    for place in range(1, table.shape[1]):
+        if suspects.empty:
+            break
+        suspects = suspects[suspects.iloc[:, place].map(clean_name) == clean_name(table.columns[place])]
+    return suspects.index.tolist()
+
+
 def without_questions(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The table less the rest of Qualtrics' header, and a note if it had one."""
     count = question_rows(table)
@@ -122,10 +134,13 @@ def parse_table(
         is_blank = table.iloc[:, 0].fillna("").eq("").to_numpy(copy=True)
         is_blank[is_blank] = table[is_blank].replace("", None).isna().all(axis=1)
         table = table[~is_blank] if is_blank.any() else table
-    table = _tidied(table, missing)
+    repeats = _header_repeats(table)
+    table = _tidied(table.drop(index=repeats) if repeats else table, missing)
     keep = table.columns != ""
     keep[~keep] = table.loc[:, ~keep].notna().any().to_numpy()
     table, notes = without_questions(table if keep.all() else table.loc[:, keep])
+    if repeats:
+        notes.append(f"{len(repeats):,} row(s) repeat the header, as when files are joined, and are skipped.")
     table.attrs = {"where": text.where, "notes": notes}
     return table
 

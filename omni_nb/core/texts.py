@@ -10,6 +10,7 @@ import codecs
 import csv
 import io
 import os
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -121,6 +122,16 @@ def _workbook(data: bytes, path: Path) -> TableText:
     return TableText(text.getvalue().encode(), where, "\t")
 
 # %% ../../nbs/core/01_texts.ipynb #read_text
+_OTHER_FORMATS = {
+    rb"BZh\d1AY&SY": "packed with bzip2. Unpack it",
+    rb"\xfd7zXZ\0": "packed with xz. Unpack it",
+    rb"ARROW1\0": "a Feather file. Save it as Parquet or CSV",
+    rb"(RDX\d\n)?X\n\0\0\0": "an R data file. Save it with write.csv",
+    rb"\$FL[23]@": "an SPSS file. Save it as CSV",
+    rb"<stata_dta>": "a Stata file. Save it as CSV",
+}
+
+
 def read_text(path: Path) -> TableText:
     """The table in a text file, or on a workbook's first sheet."""
     with open_bytes(path) as file:
@@ -130,5 +141,8 @@ def read_text(path: Path) -> TableText:
             return _workbook(data, path)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old .xls workbook, or has a password. Save it as .xlsx or CSV, without one.")
+    for start, cause in _OTHER_FORMATS.items():
+        if re.match(start, data):
+            raise InputError(f"{path} is {cause}.")
     data = _utf8(data, path) if data else data
     return TableText(data, str(path), separator_of(data))

@@ -19,7 +19,16 @@ from ..core.names import unclear_word
 from ..core.sheets import UNCLEAR
 from ..core.tables import find_column
 from .genes import transformed, undated, value_notes
-from .groups import Tie, batch_ties, copy_ties, groups_of, in_one_spelling, needed_ties, patient_ties
+from omni_nb.ogbench.groups import (
+    Tie,
+    batch_ties,
+    copy_ties,
+    groups_of,
+    in_one_spelling,
+    needed_ties,
+    patient_ties,
+    unit_ties,
+)
 from .inputs import read_input
 from .layout import Samples, lay_out
 from .measurements import as_numbers, without_empty, without_excluded, without_label
@@ -88,6 +97,7 @@ def _ties(samples: Samples, labels: np.ndarray, label: str, group: str | None, b
         batch = find_column(sheet.columns, batch, samples.sheet_where)
     sheet = sheet.drop(columns=named)
     ties += patient_ties(sheet)
+    ties += unit_ties(sheet, labels)
     ties += batch_ties(sheet, labels, batch)
     ties += copy_ties(samples.cells.to_numpy(), samples.ids, labels)
     return needed_ties(ties)

@@ -18,7 +18,7 @@ import pandas as pd
 from ..core.errors import InputError, some, unknown
 from ..core.names import clean_name, clean_names, folded, names_of
 from ..core.tables import find_column, parse_numbers, plain_name
-from .headings import SYMBOLS, is_row_numbers, kind_of, whole_numbers
+from .headings import SYMBOLS, is_measured, is_row_numbers, kind_of, whole_numbers
 from .inputs import Input
 from .joining import find_join
 
@@ -66,8 +66,8 @@ def _as_given(cells: pd.Series | pd.Index) -> np.ndarray:
 
 # %% ../../nbs/ogbench/00_layout.ipynb #descriptions
 def _descriptions(table: pd.DataFrame, roles: Sequence[str]) -> pd.DataFrame:
-    """The label, group and batch, and any column whose heading says that it names samples, patients or batches."""
-    wanted = [name in roles or kind_of(name) in ("sample", "patient", "batch") for name in table.columns.tolist()]
+    """The label, group and batch, and any column whose heading says that it names or arranges the samples."""
+    wanted = [name in roles or kind_of(name) not in (None, "row", "outcome") for name in table.columns.tolist()]
     return table.loc[:, wanted].reset_index(drop=True)
 
 # %% ../../nbs/ogbench/00_layout.ipynb #id_column
@@ -83,7 +83,7 @@ def _id_column(source: Input, roles: Sequence[str]) -> int | None:
         is_text = 2 * np.isnan(numbers[column.notna()]).sum() > column.count()
         is_counting = place == 0 and whole is not None and len(whole) > 7 and (np.diff(whole) > 0).all()
         is_first = place == 0 or is_row_numbers(table.iloc[:, 0])
-        is_named = kind in ("sample", "patient") or (kind == "row" and whole is not None)
+        is_named = kind in ("sample", "patient") or (kind == "row" and whole is not None and not is_measured(column))
         distinct = len(set(_as_given(column.dropna())))
         is_varied = distinct > min(4, len(table) - 1)  # a column called sample may just say "blood"
         if is_varied and (is_index or is_named or is_counting or (is_text and is_first and 5 * distinct > len(table))):
@@ -97,8 +97,10 @@ def _in_rows(source: Input, place: int | None, roles: Sequence[str]) -> Samples:
     places = np.arange(table.shape[1])
     cells = table.loc[:, (places != place) & (places >= source.index_columns) & ~table.columns.isin(roles)]
     sheet = _descriptions(table, roles)
-    if place is not None and not is_row_numbers(table.iloc[:, place]) and table.columns[place] not in sheet:
-        sheet.insert(0, "sample id", ids, allow_duplicates=True)
+    if place is not None and not is_row_numbers(table.iloc[:, place]):
+        heading = table.columns[place]
+        if heading not in roles and kind_of(heading) not in ("sample", "patient", "batch"):
+            sheet.insert(0, "sample id", ids, allow_duplicates=True)
     symbols = None
     if source.symbols is not None:
         symbols = names_of(source.symbols[~source.symbols.index.duplicated()].reindex(cells.columns))

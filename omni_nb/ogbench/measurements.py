@@ -16,7 +16,7 @@ import pandas as pd
 from ..core.errors import InputError, some, unknown
 from ..core.tables import numbers_in, parse_numbers, plain_name
 from .genes import TALLIES
-from .headings import kind_of
+from .headings import is_measured, kind_of
 from .layout import Samples
 
 # %% ../../nbs/ogbench/00_measurements.ipynb #excluded
@@ -45,7 +45,7 @@ def _not_measured(samples: Samples) -> np.ndarray:
     for place, heading in enumerate(samples.cells.columns.tolist()):
         kind = kind_of(heading)
         is_blank_gene = heading == "" and (samples.transposed or place > 0)
-        if kind and not is_blank_gene:
+        if kind and not is_blank_gene and not is_measured(samples.cells.iloc[:, place]):
             numbers = parse_numbers(samples.cells.iloc[:, place].to_numpy())
             found[place] = kind not in ("row", "design") or not (numbers > np.floor(numbers)).any()
     return found

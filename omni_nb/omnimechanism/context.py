@@ -12,6 +12,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binom
 
 from ..core.errors import InputError, some
 from ..core.sheets import Sheet, codes, in_order
@@ -26,6 +27,14 @@ def _surprises(name: str, is_strange: np.ndarray, cells: np.ndarray, why: str, i
     found[is_gap] = f"{name} is missing, and never was in the log"
     return found
 
+# %% ../../nbs/omnimechanism/09_context.ipynb #tiny
+def _tiny_bound(largest: float) -> float:
+    return max(1, largest / 100)
+
+
+def _is_tiny(numbers: np.ndarray, largest: float) -> np.ndarray:
+    return (numbers > 0) & (numbers < _tiny_bound(largest)) & (numbers != np.floor(numbers))
+
 # %% ../../nbs/omnimechanism/09_context.ipynb #numeric
 @dataclass(frozen=True)
 class Numeric:
@@ -34,6 +43,7 @@ class Numeric:
     scale: float
     gaps: bool
     span: Sequence[float]
+    tiny: float | None = None  # the share of the log's values, zeros aside, that were tiny fractions. Format 1 lacks it
 
     def encode(self, sheet: Sheet) -> np.ndarray:
         values = ((sheet.required_numbers(self.name) - self.centre) / self.scale).clip(-1e30, 1e30)
@@ -45,6 +55,20 @@ class Numeric:
         flag = [(f"{self.name} is given", f"{self.name} is missing")] * self.gaps
         return [(f"{self.name} is at most {value}", f"{self.name} is above {value}"), *flag]
 
+    def _in_larger_units(self, numbers: np.ndarray) -> np.ndarray:
+        """Which numbers seem to be in a larger unit than the log's, as 0.85 is among percentages."""
+        low, high = self.span
+        is_tiny = _is_tiny(numbers, high)
+        if low < 0 or high <= 5 or not is_tiny.any():
+            return np.zeros_like(is_tiny)
+        is_log_large = self.centre > 5 * _tiny_bound(high)
+        usual = (0.1 if is_log_large else 1) if self.tiny is None else self.tiny
+        count, cases = is_tiny.sum(), (numbers > 0).sum()
+        are_many = count > 3 * usual * cases and binom.sf(count - 1, cases, max(usual, 0.01)) < 1e-4
+        rescaled = np.median(numbers[is_tiny]) * np.array([10, 60, 100, 1000])
+        would_fit = (np.abs(rescaled - self.centre) <= 1.5 * self.scale).any()
+        return is_tiny & (would_fit and (are_many or (usual == 0 and is_log_large)))
+
     def surprises(self, sheet: Sheet) -> np.ndarray:
         """For each case, how it is unlike the log, or "" if it is not."""
         numbers = sheet.required_numbers(self.name)
@@ -52,7 +76,10 @@ class Numeric:
         margin = (high - low) / 4 or 1e-6 * abs(high)
         is_far = (numbers < low - margin) | (numbers > high + margin)
         why = f"far outside the log's range of {low:.3g} to {high:.3g}"
-        return _surprises(self.name, is_far, numbers, why, np.isnan(numbers) & (not self.gaps))
+        is_gap = np.isnan(numbers) & (not self.gaps)
+        found = _surprises(self.name, is_far, numbers, why, is_gap)
+        why = f"which seems to be on another scale than the log's, of {low:.3g} to {high:.3g}"
+        return np.where(found == "", _surprises(self.name, self._in_larger_units(numbers), numbers, why, is_gap), found)
 
 # %% ../../nbs/omnimechanism/09_context.ipynb #categorical
 @dataclass(frozen=True)
@@ -93,9 +120,9 @@ def learn_column(sheet: Sheet, name: str) -> Numeric | Categorical:
         return Categorical.of(sheet, name, levels)
     low, centre, high = np.nanquantile(numbers, [0.16, 0.5, 0.84])
     scale = (high - low) / 2 or np.nanmax(np.abs(numbers - centre)) or 1
-    return Numeric(
-        name, float(centre), float(scale), bool(np.isnan(numbers).any()), np.nanquantile(numbers, [0, 1]).tolist()
-    )
+    span = np.nanquantile(numbers, [0, 1]).tolist()
+    tiny = _is_tiny(numbers, span[1]).sum() / max((numbers > 0).sum(), 1)
+    return Numeric(name, float(centre), float(scale), bool(np.isnan(numbers).any()), span, float(tiny))
 
 # %% ../../nbs/omnimechanism/09_context.ipynb #context
 @dataclass(frozen=True)

@@ -96,8 +96,9 @@ def with_items_grouped(sheet: Sheet, roles: Roles, reading: Reading) -> Reading:
             continue
         merged = _merged(group, key)
         if merged.max() + 1 >= FEWEST_GROUPS and np.bincount(merged).max() <= len(merged) / 2:
+            if merged.max() + 1 < len(np.unique(group)):
+                merged_by.append(name)
             group = merged
-            merged_by.append(name)
         elif roles.group:
             raise InputError(
                 f"In {sheet.where}, cases with the same {name} have the same label, so they repeat one item. The items "

@@ -29,10 +29,11 @@ def _holds_propensities(sheet: Sheet, column: str, roles: Roles) -> bool:
     member, methods = pd.factorize(sheet.names(roles.method))
     is_alone = codes(np.array([roles.alone], dtype=object), list(methods))[0] == member
     chance = parse_numbers(sheet.names(column))
-    if (member < 0).any() or not ((is_alone & np.isnan(chance)) | ((chance > 0) & (chance <= 1))).all():
+    is_valid = (chance > 0) & (chance <= 1)
+    if (member < 0).any() or ((is_alone & np.isnan(chance)) | is_valid).mean() < 0.9:  # reading names a few bad cells
         return False
     cases = len(pd.unique(sheet.names(roles.case))) if roles.case else len(sheet)
-    weights = np.where(is_alone, 0, 1 / chance)
+    weights = 1 / np.where(is_valid & ~is_alone, chance, np.inf)
     least = np.bincount(member, weights) - 3 * np.sqrt(np.bincount(member, weights**2))
     return bool((least <= 1.05 * cases).all())
 

@@ -242,3 +242,56 @@ def test_an_estimator_pairs_labels_by_id():
 def test_a_group_that_is_the_only_id_names_the_samples():
     cohort = read_cohort(VISITS.drop(columns="sample"), "status", group="patient")
     assert cohort.features.index.tolist() == VISITS["patient"].tolist()
+
+
+def noise(rows=40):
+    return pd.DataFrame(np.random.default_rng(0).normal(size=(rows, 12))).add_prefix("G")
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Patient #",
+        "PtID",
+        "donor_uuid",
+        "case_submitter_id",
+        "individual:ch1",
+        "Characteristics[individual]",
+        "line_id",
+    ],
+)
+def test_repeated_ids_share_a_fold_under_other_headings(heading):
+    ids = np.repeat(np.arange(10), 4)
+    cohort = read_cohort(noise().assign(status=ids % 2, **{heading: ids}), "status")
+    assert share_folds(cohort, ids) and heading not in cohort.features
+
+
+def test_a_code_for_the_class_ties_nothing():
+    status = np.arange(40) % 5
+    assert read_cohort(noise().assign(status=status, disease_id=status + 7), "status").groups is None
+
+
+def test_counts_headed_v1_are_a_feature():
+    counts = (noise() * 5).abs().round().rename(columns=lambda name: f"V{int(name[1:]) + 1}")
+    cohort = read_cohort(counts.assign(status=["a", "b"] * 20), "status")
+    assert "V1" in cohort.features and cohort.features.index.is_unique
+
+
+def test_genotypes_are_classes_and_minus_nine_may_be_a_gap():
+    assert set(read_cohort(noise().assign(status=["AA", "Aa", "aa", "Aa"] * 10), "status").labels) == {"AA", "Aa", "aa"}
+    with pytest.raises(InputError, match="'-9' in 'status' may be a class"):
+        read_cohort(noise().assign(status=[1, 2, 1, -9] * 10), "status")
+
+
+@pytest.mark.parametrize("rows", [40, 1000], ids=["small", "large"])
+def test_files_joined_with_their_headers_read_as_one(tmp_path, rows):
+    table = noise(rows).assign(status=["a", "b"] * (rows // 2)).rename(index="S{}".format)
+    (tmp_path / "joined.csv").write_text(table[:20].to_csv() + table[20:].to_csv())
+    np.testing.assert_allclose(read_cohort(tmp_path / "joined.csv", "status").features, noise(rows))
+
+
+@pytest.mark.parametrize("name, cause", [("t.csv.bz2", "bzip2"), ("t.csv.xz", "with xz"), ("t.feather", "Feather")])
+def test_a_format_that_is_not_read_is_named(tmp_path, name, cause):
+    (TABLE.to_feather if name.endswith("feather") else TABLE.to_csv)(tmp_path / name)
+    with pytest.raises(InputError, match=cause):
+        read_cohort(tmp_path / name, "status")

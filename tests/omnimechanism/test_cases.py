@@ -96,3 +96,23 @@ def test_a_loss_means_the_same_however_pandas_left_it(model, tmp_path):
         assert decide(model, CASES, cost=0.1, loss=loss).table.equals(expected)
     with pytest.raises(InputError, match="a row per decision"):
         decide(model, CASES, cost=0.1, loss=named.set_index("decision").rename_axis("label"))
+
+
+@pytest.mark.parametrize("digits", [0, 3], ids=["whole", "decimal"])
+def test_fractions_against_a_log_in_per_cent_get_no_decision(quick_fit, digits):
+    log = simulate_log(400).assign(confidence=np.linspace(0, 100, 400).round(digits))
+    model = quick_fit(log, context="x1,confidence")
+    with pytest.raises(InputError, match=r"column 'confidence'.*on another scale"):
+        decide(model, CASES, cost=0.1)
+    percents = CASES.assign(confidence=CASES["confidence"] * 100)
+    mixed = decide(model, pd.concat([CASES[:40], percents[40:]]), cost=0.1).table
+    assert mixed["method"].isna().tolist() == [True] * 40 + [False] * 160
+    for cases in (log, log[:40], log[:1], percents):  # the least confident cases alone are like the log
+        assert decide(model, cases, cost=0.1).table["method"].notna().all()
+
+
+def test_one_empty_propensity_does_not_set_the_column_aside(quick_fit):
+    log = simulate_log(300)
+    log.loc[(log["method"] == "shown").idxmax(), "propensity"] = np.nan
+    with pytest.raises(InputError, match="the propensity is missing"):
+        quick_fit(log, context="x1,confidence", propensity=None)
