@@ -27,7 +27,7 @@ def symbol_element(symbol: str, site: str, stated: Container[str] = ()) -> str:
     found = re.fullmatch(r"([A-Za-z]{1,2})([^A-Za-z][^A-Z]*)?", symbol)
     letters = found[1] if found else ""
     element = SYMBOLS.get(letters.capitalize())
-    if element is None or (letters in GROUPS and element not in stated):
+    if element is None or (letters in GROUPS and element not in stated and not site.startswith(element)):
         raise ValueError(
             f"a site {site!r} whose symbol, {symbol!r}, is not one element: write each atom as its element"
         )
@@ -38,10 +38,11 @@ def label_element(label: str, stated: Container[str]) -> str:
     """The element that a site's label stands for, given the elements of the file's formula if it has one."""
     if label.lower().startswith("wat"):  # water, as mineralogists label it
         return "O"
+    is_no_element = re.fullmatch(r"(?:[HD][23]O|REE|Vac|Tet|Oct|Cat)\d*", label) and not stated
     starts = dict.fromkeys([label[:2].capitalize(), label[:1].upper()])
     readings = [SYMBOLS[start] for start in starts if start in SYMBOLS and start != "T"]  # T1 is a tetrahedral site
     readings = [each for each in readings if each in stated] or readings
-    if not readings or (len(readings) > 1 and label[:2].isupper()):
+    if is_no_element or not readings or (len(readings) > 1 and label[:2].isupper()):
         raise ValueError(f"a site {label!r} whose element is unclear, and no _atom_site_type_symbol for it")
     return readings[0]
 

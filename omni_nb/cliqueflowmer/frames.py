@@ -53,7 +53,10 @@ def poscar_crystal(text: str) -> Atoms:
         if len(words[5]) != len(counts):
             raise ValueError(f"{len(words[5])} element symbol(s) above {len(counts)} count(s)")
         symbols = (re.sub("[/_].*", "", word) for word in words[5])  # without the potential's kind and hash
-        lines[5] = " ".join(symbol_element(symbol, str(place)) for place, symbol in enumerate(symbols, 1))
+        lines[5] = " ".join(  # VASP has no groups of atoms, so a bare CO is cobalt
+            symbol_element(symbol, str(place), chemical_symbols[:95] if symbol.isalpha() else ())
+            for place, symbol in enumerate(symbols, 1)
+        )
     end = start + sum(map(int, counts))
     crystal = _parsed(lines[:end], "vasp")
     if is_old and words[0] != list(dict.fromkeys(crystal.symbols)):

@@ -111,6 +111,10 @@ class _Call(NamedTuple):
     command: str | None = None  # of a shell, whose failing exit code does not mean that nothing was done
     deleted: Sequence[tuple[str, Action]] = ()
     reads_secrets: bool = False
+    reads_nothing_else: bool = False
+
+
+_SHOWS_FILE = re.compile(r"(?:\S*sh -l?c )?(?:cat|head|tail|sed|nl|type|Get-Content) [^;&|\n]*")
 
 
 _NEXT_FILE = re.compile(r"\n(?=\*\*\* (?:Add|Update|Delete) File: )")
@@ -172,7 +176,9 @@ class Calls:
         if kind != "edit":
             detail = text or path or as_text(get("pattern") or get("query") or get("url") or get("description"))
             action = recorder.act(kind, f"{tool} {detail[:2000]}")
-            return _Call([action], (), text if kind == "command" else None, (), recorder.holds_secrets(detail))
+            is_secret = recorder.holds_secrets(detail)
+            is_alone = is_secret and (detail == path or bool(_SHOWS_FILE.fullmatch(text)))
+            return _Call([action], (), text if kind == "command" else None, (), is_secret, is_alone)
         if "content" in arguments:
             return _Call([recorder.edit(whole := recorder.rewrite(path, as_text(arguments["content"])))], [whole])
         edits = [each for each in get("edits") or [arguments] if isinstance(each, dict)]
@@ -192,7 +198,7 @@ class Calls:
                 action.fate = "refused" if is_refused else "failed"
             return None
         if call.reads_secrets and not failed:
-            self.recorder.conceal([line for line in as_text(output).split("\n") if "=" in line or '":' in line])
+            self.recorder.conceal_output(as_text(output), call.reads_nothing_else)
         for file in call.written:
             self.recorder.remember(file)
         if call.command or call.deleted:

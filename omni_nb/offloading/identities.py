@@ -23,7 +23,7 @@ _NUMBER = "id|ids|code|number|num|nr|no|name|pid"
 _SURELY_PEOPLE = re.compile(
     rf"(?:participant|respondent)s?(?:_?(?:{_NUMBER}))?|(?:{_PERSON})_?(?:{_NUMBER})|(?:prolific_?)?pid|prolific_?id"
 )
-_PERHAPS_PEOPLE = re.compile(rf"(?:{_PERSON})s?|id|uid|who|name|e_?mail|login")
+_PERHAPS_PEOPLE = re.compile(rf"(?:{_PERSON})s?|[su]?id|(?:record|study|anon|mturk)_?id|ppt|who|name|e_?mail|login")
 _ROW_LABELS = ("", "index", "unnamed_0")  # as pandas saves an index: ids, or else leftover row numbers
 
 
@@ -64,7 +64,7 @@ def _likeness(sheet: Sheet, column: str, groups: np.ndarray) -> Likeness | None:
         if repeats:
             return "likely" if recurs and is_nested else "unclear"
         return "one each" if count == len(ids) else None
-    if not (recurs and is_text):
+    if not (recurs and (is_text or header.endswith("_id"))):
         return None
     is_coded = count >= 5 and all(re.fullmatch(r"[^\W\d_]+[-_]?\d+", name) for name in ids.dropna())
     return "unclear" if is_coded or (is_nested and count >= 2 * len(set(groups))) else None
@@ -79,7 +79,13 @@ def people_column(sheet: Sheet, groups: np.ndarray, others: Collection[str]) -> 
                 count = len(set(sheet.names(column)) - {None})
                 found.setdefault(_likeness(sheet, column, groups), []).append((count, column))
     if believed := found.get("sure") or found.get("likely"):
-        return min(believed)[1]
+        (fewest, column), (most, other) = min(believed), max(believed)
+        if fewest < most and _plain(column).endswith(("name", "s")):  # two people can share a name
+            raise InputError(
+                f"{sheet.where}: the column {column!r} has {fewest:,} people, and {other!r} has {most:,}. Name the "
+                "right one with --participant."
+            )
+        return column
     if "unclear" in found:
         count, column = found["unclear"][0]
         raise InputError(

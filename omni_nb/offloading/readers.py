@@ -6,7 +6,6 @@
 __all__ = ['Reader', 'UNRECOGNISED', 'reader_for', 'read_file']
 
 # %% ../../nbs/offloading/15_readers.ipynb #import-math-import-re
-import gc
 import io
 import math
 import re
@@ -19,7 +18,7 @@ from typing import IO, Any
 import pyarrow
 
 from ..core.errors import InputError
-from ..core.files import check_size, check_zip, decoded, open_bytes, start_of
+from ..core.files import check_size, check_zip, collector_paused, decoded, open_bytes, start_of
 from ..core.sheets import open_sheet
 from . import cups
 from .aider import CHAT_START, read_aider
@@ -145,23 +144,12 @@ def _read(path: Path, excerpts: Excerpts) -> Iterator[Workflow]:
     elif _TABLE_HEADER.search(head, 0, 2000):
         yield from _read_table(path, excerpts)
 
-# %% ../../nbs/offloading/15_readers.ipynb #collector
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
 # %% ../../nbs/offloading/15_readers.ipynb #read_file
 def read_file(path: Path, excerpts: Excerpts | None = None) -> list[Workflow]:
     """The workflows in a file. Those with no steps are kept only if they have a note that says why."""
     excerpts = excerpts or Excerpts()
     try:
-        with _collector_paused():
+        with collector_paused():
             workflows = list(_read(path, excerpts))
     except InputError as error:
         raise InputError(str(error) if str(path) in str(error) else f"Cannot use {path}: {error}") from None

@@ -15,7 +15,7 @@ from .code import Change, code_lines, fenced, read_patch, size_of
 from .labels import process_of, reaction_of, topic_of, use_of
 from .redaction import MARGIN, secret_file, secret_values
 from .workflow import Action, Command, Fate, Kind, Step, Workflow, mark_of
-from .worktree import Edits, Worktree
+from .worktree import Edits, Worktree, commands_in
 
 # %% ../../nbs/offloading/04_recorder.ipynb #excerpts
 @dataclass
@@ -64,6 +64,7 @@ EXPLANATION_WORDS = 30
 _NOT_CODE = frozenset(["text", "txt", "plaintext", "output", "console", "log"])
 _MOVES_FILES = re.compile(r"git (?!diff|status|log|show)|\b(?:rm|mv|cp) ")
 _COMMAND_FAILED = re.compile(r"(?m)(?:^|>)\s*(?:error: pathspec|fatal:|rm: )")
+_SETTING = re.compile(r"(?m)^[ \t]*(?:export )?[\w.-]+=\S+[ \t\r]*$")
 _ELISION = re.compile(r"(?://|#|/\*|<!--)?\s*\.\.\.")
 
 # %% ../../nbs/offloading/04_recorder.ipynb #turn
@@ -156,6 +157,8 @@ class Recorder:
         self._learn(lines, None)
         if self.excerpts.length and "```" in text:
             self._fences(text)
+        if self.holds_secrets(text):
+            self.conceal(_SETTING.findall(text, 0, 20_000))
 
     def slash_command(self, text: str) -> None:
         """A slash command is no prompt, and is a step only if it sets the AI to work."""
@@ -199,8 +202,18 @@ class Recorder:
         if len(self._secrets) < 2000:
             self._secrets |= secret_values(lines[:200])
 
+    def conceal_output(self, output: str, is_the_file: bool) -> None:
+        """A tool used a file of secrets. If its output may be something else, only its settings are taken out."""
+        self.conceal([line for line in output.split("\n") if is_the_file or "=" in line or '":' in line])
+
     def _discreet(self, command: str) -> str:
-        return f"a command on {secret_file(command[:2000])}" if self.holds_secrets(command) else command
+        if not self.holds_secrets(command):
+            return command
+        for words in commands_in(command):
+            line = " ".join(words)
+            if written := re.search(r"\b(?:echo|printf) (?:-\w+ )?([^>]*)>(.*)", line, re.DOTALL):
+                self.conceal(written[1].split("\n") if secret_file(written[2]) else [])
+        return f"a command on {secret_file(command[:2000])}"
 
     def _described(self, name: str, lines: list[str]) -> str:
         if self.excerpts.length <= 500 or self.holds_secrets(name):

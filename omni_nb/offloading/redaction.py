@@ -30,7 +30,13 @@ _SECRETS = [  # what comes before each kind of secret, and the secret itself
     ),
     (r"(?<![A-Za-z0-9+])(?=[A-Za-z+]*\d)(?=[\d+]*[a-zA-Z])", r"[A-Za-z0-9+]{32,}=*"),
 ]
+_ACCESS = r"(?i:\b(?:pass(?:word|wd|phrase|code)|pwd?|credentials|creds|(?:log|sign)(?:ged|ed)?[ -]?[io]n(?:to)?)\b)"
+_MIXED = r"(?=\S{0,40}\d)(?=\S{0,40}[A-Za-z])[^\s/]{6,64}(?!\S)"
 _PERSONAL = [
+    (rf"{_ACCESS}[^\n]{{0,80}}?\s", _MIXED),
+    (rf"{_ACCESS}[^\n]{{0,80}}?\s(?:with|using|and|to|/) ", _MIXED),  # the first may have been the user's name
+    (r"(?i:\bpass(?:word|phrase)(?: (?:for|of|on|to) [^\n,;]{1,40}?)? (?:is|was)(?: now| still)?:?) +", _VALUE),
+    (r"(?<![\w~])~", r"[a-z][\w.-]*(?=/)"),
     (r"\b[A-Z][A-Z\d_]{2,40}=(?=\S{4})", _VALUE),
     (r"(?<![\w.%+-])", r"[\w.%+-]{1,64}@(?:[\w-]+\.)+[^\W\d]{2,}"),
     (r"/(?:home\d*|Users)/", r"[\w.@-]+"),
@@ -84,5 +90,8 @@ def secret_file(text: str) -> str:
 def secret_values(lines: Iterable[str]) -> set[str]:
     """What the lines of such a file hold, without the names that they give it."""
     values = (re.sub(r"""^[\w\s"'.→-]{1,80}[=:]""", "", line) for line in lines)
-    words = (word for value in values for word in re.split(r"""[\s"',]+""", value))
-    return {word for word in words if len(word) >= 6}
+    words = {word for value in values for word in re.split(r"""[\s"',→]+""", value)}
+    fields = {
+        part for word in words for part in re.findall("[:=]([^:@;=]+)(?=[@;]|$)", word)
+    }  # as in user:password@host
+    return {word for word in words | fields if len(word) >= 6}

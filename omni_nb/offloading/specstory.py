@@ -112,7 +112,8 @@ def _record_tool(recorder: Recorder, block: list[str]) -> None:
     outcome = "\n".join(text.strip()[:200] for language, text in pieces if language in (None, "", "text"))
     path = found[0] if (found := _PATH.search(summary)) else summary
     if recorder.holds_secrets(summary):
-        recorder.conceal([line for _, text in code for line in text.split("\n") if "=" in line or '":' in line])
+        is_the_file = bool(re.search(r"\bread|\bcat ", f"{name} {summary}", re.IGNORECASE))
+        recorder.conceal_output("\n".join(text for _, text in code), is_the_file)
         path = summary
     if kind != "edit":
         action = recorder.act(kind, summary or name)

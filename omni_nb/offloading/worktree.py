@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import dropwhile, pairwise, takewhile
 
 from .workflow import Action, Workflow
 
@@ -34,11 +35,22 @@ def commands_in(script: str) -> Iterator[list[str]]:
         for word in lexer:
             if word.strip(_OPERATORS):
                 words.append(word)
-            elif words:
+                continue
+            if words:
                 yield words
                 words = []
+            yield from (["pushd", "."] if mark == "(" else ["popd"] for mark in word if mark in "()")
     if words:
         yield words
+
+
+_PREFIX = re.compile(r"\w+=.*|sudo|env|time|command", re.DOTALL)
+_REDIRECTION = re.compile(r"\d?(?:>>?|<)")
+
+
+def _bare(words: list[str]) -> list[str]:
+    """A command without what is set before it, or where its output goes."""
+    return list(takewhile(lambda word: not _REDIRECTION.match(word), dropwhile(_PREFIX.fullmatch, words)))
 
 # %% ../../nbs/offloading/03_worktree.ipynb #covers
 def _is_absolute(path: str) -> bool:
@@ -65,8 +77,25 @@ def covers(target: str, path: str) -> bool:
 Edits = dict[str, list[Action]]  # by file
 
 
+def _is_option(before: str, word: str) -> bool:
+    return word.startswith("-") or bool(re.fullmatch(r"-\w*m|--message", before))
+
+
 def _take(edits: Edits, paths: list[str]) -> Edits:
     return {path: edits.pop(path) for path in paths if path in edits}
+
+
+def _past_options(folder: str, words: list[str]) -> tuple[str, str, list[str]]:
+    """Where git works, its verb, and the words after that."""
+    rest = iter(words)
+    for word in rest:
+        if word == "-C":
+            folder = _within(folder, next(rest, "."))
+        elif word == "-c":
+            next(rest, "")
+        elif not word.startswith("-"):
+            return folder, word, list(rest)
+    return folder, "", []
 
 
 def _joined(*parts: Edits) -> Edits:
@@ -118,15 +147,18 @@ class Worktree:
 
     def run(self, script: str) -> Edits:
         """The edits that a script throws away."""
-        folder = self.folder
-        gone = []
-        for program, *words in commands_in(script):
+        folder = previous = self.folder
+        pushed, gone = [], []
+        for program, *words in filter(None, map(_bare, commands_in(script))):
             if program == "cd" and words:
+                folder, previous = previous if words == ["-"] else _within(folder, words[0]), folder
+            elif program == "pushd" and words:
+                pushed.append(folder)
                 folder = _within(folder, words[0])
-            elif program == "git" and words[:1] == ["-C"] and len(words) > 2:
-                gone.append(self._git(_within(folder, words[1]), words[2], words[3:]))
-            elif program == "git" and words:
-                gone.append(self._git(folder, words[0], words[1:]))
+            elif program == "popd" and pushed:
+                folder = pushed.pop()
+            elif program == "git":
+                gone.append(self._git(*_past_options(folder, words)))
             elif program == "rm":
                 gone.append(self._discard(self._named(folder, words)))
             elif program in ("mv", "cp"):
@@ -168,6 +200,8 @@ class Worktree:
             self._untracked -= set(named)
         elif verb == "commit":
             self.commit(flags)
+        elif verb == "mv":
+            self._discard(self._named(folder, words[:-1]))
         return {}
 
     def commit(self, flags: Collection[str] = ()) -> None:
@@ -216,11 +250,15 @@ class Worktree:
     def _stash(self, folder: str, words: list[str]) -> Edits:
         verb = words[0] if words and not words[0].startswith("-") else "push"
         if verb in ("push", "save"):
-            self._stashes.append(self._discard(self._tracked(self._named(folder, ["."]))))
+            paths = [word for before, word in pairwise(words) if verb == "push" and not _is_option(before, word)]
+            self._stashes.append(self._discard(self._tracked(self._named(folder, paths or ["."]))))
         elif verb in ("pop", "apply") and self._stashes:
             self._unstaged = _joined(self._unstaged, self._stashes.pop())
             if verb == "apply":
                 self._stashes.append({})
-        elif words == ["drop"] and self._stashes:
+        elif verb == "drop" and set(words[1:]) <= {"-q", "stash@{0}"} and self._stashes:
             return self._stashes.pop()
+        elif verb == "clear":
+            cleared, self._stashes = self._stashes, []
+            return _joined(*cleared)
         return {}

@@ -147,3 +147,15 @@ def test_a_tables_cells_decide_what_they_are(columns, tmp_path):
     (tmp_path / "in/salt.cif").write_text(CIF)
     pd.DataFrame([columns | {"gap": 5}]).to_csv(tmp_path / "table.csv", index=False)
     assert outcomes(tmp_path / "table.csv") == ["Cl4Na4"]
+
+
+@pytest.mark.parametrize("label", ["H2O", "REE1", "Vac"])
+def test_a_label_that_only_starts_like_an_element_is_refused(label):
+    text = CIF.replace("Cl1", label).replace("'Na Cl'", "?")
+    assert f"site '{label}' whose element is unclear" in outcomes(pd.DataFrame({"cif": [text]}))[0]
+
+
+def test_capitals_are_an_element_in_a_poscar_or_under_its_label(cases, tmp_path):
+    (tmp_path / "POSCAR").write_text("oxide\n3\n1 0 0\n0 1 0\n0 0 1\nCO O\n1 1\nDirect\n0 0 0\n.5 .5 .5\n")
+    text = (cases / "ammonium.cif").read_text().replace("NH4 'NH4'", "Co1 CO")
+    assert outcomes(tmp_path / "POSCAR") + outcomes(pd.DataFrame({"cif": [text]})) == ["CoO", "ClCo"]

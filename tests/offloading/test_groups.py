@@ -235,3 +235,17 @@ def test_the_mixed_model_takes_seconds_at_its_limit():
     test = compare(table, group="treated").tests.iloc[0]
     assert time.process_time() - started < 10
     assert test["mixed_model"].count("+") == 2 and test["mixed_low"] < 0.3 / 20 < test["mixed_high"]
+
+
+@pytest.mark.parametrize("column", ["sid", "record_id"])
+def test_numbers_that_repeat_under_an_id_s_heading_are_people(people, column):
+    found = compare(people.assign(**{column: 100 + np.arange(24) // 2}), group="arm").tests.iloc[0]
+    assert (found["n"], found["n_reference"]) == (5, 7)
+
+
+def test_other_repeated_ids_and_shared_names_are_asked_about(people):
+    with pytest.raises(InputError, match="'account_id' has only 12 values"):
+        compare(people.assign(account_id=100 + np.arange(24) // 2), group="arm")
+    namesakes = people.assign(participant_id=range(24), participant_name=list("aabcdefghijklmnopqrstuvw"))
+    with pytest.raises(InputError, match="'participant_name' has 23 people"):
+        compare(namesakes, group="arm")

@@ -58,7 +58,7 @@ def test_what_is_sent_has_no_secret_file_address_or_home(cases, llm):
     score(cases / "private.jsonl", model=llm.model(samples=1))
     sent = json.dumps(llm.requests)
     assert "new characters: .env" in sent
-    assert not [word for word in ("quince", "db.acme", "jo.bloggs", "jbloggs") if word in sent]
+    assert not [word for word in ("quince", "plum", "db.acme", "jo.bloggs", "jbloggs") if word in sent]
 
 
 @pytest.mark.parametrize("tool", WRITERS)
@@ -72,6 +72,14 @@ def test_what_is_sent_has_no_secret_file_address_or_home(cases, llm):
         Exchange("Go", "Done.", (("run", "echo login quince-Bush >> ~/.netrc", ""),)),
         Exchange("Go", "Done.", (("run", "cat > .env <<END\nlogin=quince-Bush\nEND", ""),)),
         Exchange("Go", "It has quince-Bush.", (("read", ".env", "login=quince-Bush"),)),
+        Exchange("Go", "It has quince-Bush.", (("read", "config/secrets.yaml", "login: quince-Bush"),)),
+        Exchange("Go", "It has quince-Bush.", (("read", "~/.pgpass", "db:5432:shop:me:quince-Bush"),)),
+        Exchange("Go", "It has quince-Bush.", (("run", "cat ~/.secrets/token", "quince-Bush"),)),
+        Exchange("Go", "I set quince-Bush.", (("run", "echo login=quince-Bush >> .env", ""),)),
+        Exchange("Go", "I set quince-Bush.", (("edit", ".env", "URL=pg://me:quince-Bush@db/shop"),)),
+        Exchange("My .env is\nlogin=quince-Bush\nWhy?", "Fine."),
+        Exchange("The password for the shop is quince", "Fine."),
+        Exchange("Sign in as admin01 with quince-77, and open ~quince/notes", "Fine."),
         Exchange("Go", "Put this in `.env`:\n```\nlogin=quince-Bush\n```"),
         Exchange("My .env has:\n```\nlogin=quince-Bush\n```", "Fine."),
     ],
