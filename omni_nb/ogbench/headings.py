@@ -22,9 +22,11 @@ _HEADINGS = {
     r"unnamed: \d+(\.\d+)*|__index_level_\d__",
     "patient": rf"(.*[ _.-])?({_PERSON}){_CODE}|({_PERSON})s?|(case|pat|pt|subj|ind|indiv|record|rat){_CODE}|"
     r"pid|mrn|usubjid|subj|indiv",
-    "batch": rf"((.*[ _.-])?batch\d?|plate|chip|slide|flow[ _]?cell|sentrix|(seq|sequencing)[ _.-]?run)({_CODE})?",
+    "batch": rf"((.*[ _.-])?batch\d?|plate|chip|slide|flow[ _]?cell|sentrix|((seq|sequencing)[ _.-]?)?run|"
+    rf"(study[ _.-])?cent(er|re)|study[ _.-]site|hospital|institution)({_CODE})?",
     "sample": rf"id|#?(sample|specimen|biosample)({_CODE})?|barcode|case",
-    "design": r"visit|replicate|lane|well|fold|split|time[ _.-]?point|(run|injection)[ _.-]?order|.*[ _.](id|barcode)",
+    "design": r"visit|replicate|lane|well|fold|split|site|cohort|study|time[ _.-]?point|"
+    r"(run|injection)[ _.-]?order|.*[ _.](id|barcode)",
     "outcome": r"(os|dfs|pfs|rfs|dss|pfi|dfi|dmfs|efs(?=.))([ _.-]?(time|days|months|years|event|status))?|event|death|"
     r"(.*[ _.-])?survival.*|surv[ _.-]?time|follow[ _.-]?up.*|days[ _.]to[ _.].*|vital[ _.]status|censor(ed)?|futime",
 }

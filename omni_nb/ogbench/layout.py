@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, some, unknown
+from ..core.ids import is_id_heading
 from ..core.names import clean_name, clean_names, folded, names_of
 from ..core.tables import find_column, parse_numbers, plain_name
 from .headings import SYMBOLS, is_measured, is_row_numbers, kind_of, whole_numbers
@@ -76,7 +77,8 @@ def _id_column(source: Input, roles: Sequence[str]) -> int | None:
     for place, heading in enumerate(table.columns.tolist()):
         kind, is_index = kind_of(heading), place < source.index_columns
         is_other_role = heading == roles[0] or (heading in roles and kind not in ("sample", "patient"))
-        if is_other_role or not (kind in ("row", "sample", "patient") or is_index or place < 2):
+        is_other_id = kind == "design" and is_id_heading(heading) and table.iloc[:, place].nunique() == len(table)
+        if is_other_role or not (kind in ("row", "sample", "patient") or is_other_id or is_index or place < 2):
             continue
         column = table.iloc[:, place]
         numbers, whole = parse_numbers(column.to_numpy()), whole_numbers(column)
@@ -84,6 +86,7 @@ def _id_column(source: Input, roles: Sequence[str]) -> int | None:
         is_counting = place == 0 and whole is not None and len(whole) > 7 and (np.diff(whole) > 0).all()
         is_first = place == 0 or is_row_numbers(table.iloc[:, 0])
         is_named = kind in ("sample", "patient") or (kind == "row" and whole is not None and not is_measured(column))
+        is_named |= is_other_id and bool(is_text or whole is not None)
         distinct = len(set(_as_given(column.dropna())))
         is_varied = distinct > min(4, len(table) - 1)  # a column called sample may just say "blood"
         if is_varied and (is_index or is_named or is_counting or (is_text and is_first and 5 * distinct > len(table))):

@@ -295,3 +295,15 @@ def test_a_format_that_is_not_read_is_named(tmp_path, name, cause):
     (TABLE.to_feather if name.endswith("feather") else TABLE.to_csv)(tmp_path / name)
     with pytest.raises(InputError, match=cause):
         read_cohort(tmp_path / name, "status")
+
+
+@pytest.mark.parametrize("heading", ["run", "Centre", "hospital_id"])
+def test_a_confounded_run_or_centre_is_a_batch(heading):
+    codes = np.repeat(np.arange(8), 5)
+    cohort = read_cohort(noise().assign(status=codes % 2, site=codes, **{heading: codes}), "status")
+    assert share_folds(cohort, codes) and cohort.features.shape[1] == 12
+
+
+def test_ids_in_a_last_column_come_back():
+    ids = [f"A{n}" for n in range(40)]
+    assert read_cohort(noise().assign(status=["a", "b"] * 20, array_id=ids), "status").features.index.tolist() == ids
