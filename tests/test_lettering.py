@@ -45,7 +45,8 @@ def test_latex_has_only_what_pdflatex_reads():
 def test_latex_compiles(tmp_path):
     latin = [letter for letter in map(chr, range(33, 0x180)) if not needs_unicode_engine(letter)]
     greek = [chr(code) for code in [*range(0x391, 0x3A2), *range(0x3A3, 0x3AA), *range(0x3B1, 0x3CA)]]
-    table = latex_table(pd.DataFrame({"[name]": [*AWKWARD, *latin, *greek, "≤≠≈≡∼∝∞×⋅÷√∑∂∈′→←↔↑↓ℓ–—‘’“”…•€‰"]}))
+    signs = "≤≠≈≡∼∝∞×⋅÷√∑∂∈′→←↔↑↓ℓ–—‘’“”…•€‰"
+    table = latex_table(pd.DataFrame({"[name]": [*AWKWARD, "病例5", "ą", *latin, *greek, signs]}))
     document = r"\documentclass{article}\usepackage{booktabs}\begin{document}" + table + r"\end{document}"
     (tmp_path / "a.tex").write_text(document, encoding="utf-8")
     done = subprocess.run(["pdflatex", "-interaction=batchmode", "a.tex"], cwd=tmp_path, capture_output=True)

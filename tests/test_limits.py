@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from omni_nb import InputError
 from omni_nb.cliqueflowmer.readers import read_structures
 from omni_nb.core import files, tables
+from omni_nb.core.numbers import numeric_columns
 from omni_nb.core.report import Report, Section
-from omni_nb.core.tables import numeric_columns, read_table
+from omni_nb.core.tables import read_table
 from omni_nb.core.texts import read_text
 from omni_nb.offloading import score
 from omni_nb.ogbench.protocol import Protocol

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from omni_nb import InputError, table_encoding
+from omni_nb.core.numbers import numeric_columns
 from omni_nb.core.sheets import open_sheet
-from omni_nb.core.tables import numeric_columns, read_table
+from omni_nb.core.tables import read_table
 
 CLEAN = "id,a,b\nsé,1.5,2\nt,,-3.25\n"
 SAVED_AS = {

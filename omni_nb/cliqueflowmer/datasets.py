@@ -22,8 +22,9 @@ from .readers import REPEATED, Entry, Source, input_records, problems, read_stru
 from ..core.downloads import Variant, obtain
 from ..core.errors import InputError
 from ..core.names import NUMBER_GAPS, clean_name
+from ..core.numbers import parse_numbers
 from ..core.provenance import file_record
-from ..core.tables import find_column, parse_numbers, plain_name, read_table
+from ..core.tables import find_column, plain_name, read_table
 
 # %% ../../nbs/cliqueflowmer/10_datasets.ipynb #address
 ADDRESS = "https://raw.githubusercontent.com/txie-93/cdvae/f857f598d6f6cca5dc1ea0582d228f12dcc2c2ea/data/mp_20"

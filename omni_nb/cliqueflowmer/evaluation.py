@@ -38,10 +38,11 @@ from .stability import HOLE, METASTABLE, load_reference
 from ..core.display import as_html, as_text
 from ..core.errors import InputError
 from ..core.ids import with_ids
+from ..core.numbers import parse_numbers
 from ..core.provenance import file_record
 from ..core.report import Report, Section
 from ..core.sheets import open_sheet
-from ..core.tables import find_column, parse_numbers, read_table
+from ..core.tables import find_column, read_table
 
 # %% ../../nbs/cliqueflowmer/21_evaluation.ipynb #evaluation
 @dataclass(frozen=True, repr=False)

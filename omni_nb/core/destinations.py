@@ -60,7 +60,10 @@ _LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|\.directory|\.ip
 def check_destination(out: Path, command: str, reads: Iterable[Path] = ()) -> set[Path]:
     """The files in `out` that a report of `command` may replace. `reads` are the run's own files and folders."""
     out = out.resolve()
-    _check_place(out)
+    try:
+        _check_place(out)
+    except OSError as error:
+        raise InputError(f"Cannot use {out}: {error.strerror}. Choose another folder.") from None
     if not (out / "manifest.json").exists():
         found = sorted(path.name for path in out.glob("*") if not _LITTER.fullmatch(path.name))
         if found:

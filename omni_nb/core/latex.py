@@ -43,10 +43,18 @@ def needs_unicode_engine(latex: str) -> bool:
     """Whether `latex` has a character that pdfLaTeX, as it comes, cannot set."""
     return bool(re.search(r"[^\0-\u017e–—‘’“”…•€‰]|[«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]", latex))
 
+# %% ../../nbs/core/07_latex.ipynb #for_any_engine
+def _for_any_engine(letter: str) -> str:
+    if not needs_unicode_engine(letter):
+        return letter
+    return f"\\ifdefined\\Umathcode {letter}\\else (U+{ord(letter):04X})\\fi{{}}"
+
 # %% ../../nbs/core/07_latex.ipynb #latex_table
 def latex_table(table: pd.DataFrame) -> str:
     """A `tabular` with the rules of booktabs, and three decimals."""
     text = table.style.hide().format(_cell).format_index(_cell, axis=1).to_latex(hrules=True)
     if needs_unicode_engine(text):
-        return "% This table needs XeLaTeX or LuaLaTeX, and a font with all of its characters.\n" + text
+        return "% This table needs XeLaTeX or LuaLaTeX, and a font with all of its characters.\n" + "".join(
+            map(_for_any_engine, text)
+        )
     return text

@@ -18,9 +18,9 @@ import pandas as pd
 from .errors import InputError
 from .frames import as_frame, with_index_columns
 from .names import clean_name, folded, names_of, unclear_word
-from .names import name_of as name_of
+from .numbers import numeric_columns
 from .provenance import file_record
-from .tables import find_column, numeric_columns, plain_name, read_table, without_questions
+from .tables import find_column, plain_name, read_table, without_questions
 
 # %% ../../nbs/core/01_sheets.ipynb #in_order
 def in_order(names: Iterable[str | None]) -> list[str]:

@@ -79,7 +79,7 @@ def separator_of(data: bytes) -> str:
     counts = {separator: regularity(separator) for separator in present}
     if any(counts.values()):
         return max(counts, key=counts.__getitem__)
-    first = next(filter(None, TableText(data, "", " ").rows(strict=False)), [])
+    first: list[str] = next(filter(None, TableText(data, "", " ").rows(strict=False)), [])
     return " " if len(first) > 1 and regularity(" ") > 1 else "\t"  # one column's cells may have spaces
 
 # %% ../../nbs/core/01_texts.ipynb #opening

@@ -18,8 +18,9 @@ from huggingface_hub import hf_hub_download
 
 from ..core.downloads import cache_folder
 from ..core.errors import InputError, unknown
+from ..core.numbers import numeric_columns
 from ..core.provenance import file_record
-from ..core.tables import find_column, numeric_columns, read_table
+from ..core.tables import find_column, read_table
 from .cohort import Cohort
 
 # %% ../../nbs/ogbench/01_datasets.ipynb #survsettask

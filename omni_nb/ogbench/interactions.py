@@ -17,8 +17,9 @@ from ..core.downloads import Variant, obtain
 from ..core.errors import InputError
 from ..core.frames import as_frame
 from ..core.names import clean_name
+from ..core.numbers import parse_numbers
 from ..core.provenance import file_record
-from ..core.tables import parse_numbers, read_table
+from ..core.tables import read_table
 from .genes import undated, with_newer_symbols
 from .headings import is_row_numbers
 

@@ -17,7 +17,8 @@ import pandas as pd
 
 from ..core.errors import InputError, some
 from ..core.names import folded, names_of
-from ..core.tables import parse_numbers, plain_name
+from ..core.numbers import parse_numbers
+from ..core.tables import plain_name
 from .headings import is_row_numbers, kind_of, whole_numbers
 from .inputs import Input
 

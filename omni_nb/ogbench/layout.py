@@ -18,7 +18,8 @@ import pandas as pd
 from ..core.errors import InputError, some, unknown
 from ..core.ids import is_id_heading
 from ..core.names import clean_name, clean_names, folded, names_of
-from ..core.tables import find_column, parse_numbers, plain_name
+from ..core.numbers import parse_numbers
+from ..core.tables import find_column, plain_name
 from .headings import SYMBOLS, is_measured, is_row_numbers, kind_of, whole_numbers
 from .inputs import Input
 from .joining import find_join

@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, some, unknown
-from ..core.tables import numbers_in, parse_numbers, plain_name
+from ..core.numbers import numbers_in, parse_numbers
+from ..core.tables import plain_name
 from .genes import TALLIES
 from .headings import is_measured, kind_of
 from .layout import Samples
@@ -47,7 +48,7 @@ def _not_measured(samples: Samples) -> np.ndarray:
         is_blank_gene = heading == "" and (samples.transposed or place > 0)
         if kind and not is_blank_gene and not is_measured(samples.cells.iloc[:, place]):
             numbers = parse_numbers(samples.cells.iloc[:, place].to_numpy())
-            found[place] = kind not in ("row", "design") or not (numbers > np.floor(numbers)).any()
+            found[place] = kind not in ("row", "design", "batch") or not (numbers > np.floor(numbers)).any()
     return found
 
 # %% ../../nbs/ogbench/00_measurements.ipynb #numbering

@@ -94,7 +94,11 @@ def compare(
     started, protocol = time.monotonic(), Protocol(folds, repeats, budget, seed)
     if not 0 < margin < 1:
         raise InputError(f"margin is a difference in macro-F1, so it must be between 0 and 1; got {margin}.")
-    exclude = [name for name in exclude.split(",") if name] if isinstance(exclude, str) else list(exclude)
+    exclude = (
+        [name for name in exclude.split(",") if name]
+        if isinstance(exclude, str)
+        else list(exclude if exclude is not None else ())
+    )
     cohort, edges = _graph_for(read_cohort(matrix, label, samples, group, batch, exclude, transform), graph, data_dir)
     settings = {
         "selector": selector,

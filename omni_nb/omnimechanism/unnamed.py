@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
+from ..core.numbers import parse_numbers
 from ..core.sheets import Sheet, codes
-from ..core.tables import parse_numbers, plain_name
+from ..core.tables import plain_name
 from .laws import Log
 from .offpolicy import clustered
 from .reader import Reading, Roles, unused_columns
