@@ -206,10 +206,10 @@ def _joined(matrix: Input, sheet: Input, roles: Sequence[str]) -> Samples:
         samples = _in_columns(matrix, is_matched, place)
         unmatched = [n for n in np.flatnonzero(~is_matched) if n != place and not _is_text(matrix.table.iloc[:, n])]
         headings = [name for name in matrix.table.columns[unmatched] if not _ANNOTATIONS.fullmatch(name)]
-        samples = samples.noting(headings, "of the matrix are not in the sample sheet")
+        samples = samples.noting(headings, "are not in the sample sheet")
     else:
         samples = _in_rows(matrix, join.matrix_column, [])
-        samples = samples.without_rows(~is_matched, "of the matrix are not in the sample sheet")
+        samples = samples.without_rows(~is_matched, "are not in the sample sheet")
     ids, listed = join.ids[is_matched], sheet.table.iloc[:, join.sheet_column]
     names = names_of(listed)
     described = _by_id(sheet, names, roles, set(ids)).loc[ids]
@@ -223,9 +223,7 @@ def _joined(matrix: Input, sheet: Input, roles: Sequence[str]) -> Samples:
         is_joined=True,
     )
     used = {None, *ids}
-    samples = samples.noting(
-        [given[name] for name in given if name not in used], "of the sample sheet are not in the matrix"
-    )
+    samples = samples.noting([given[name] for name in given if name not in used], "are not in the matrix")
     if join.rewritten:
         samples.notes.append(
             f"{join.rewritten:,} id(s) are matched in another spelling, such as R or a spreadsheet gives."
