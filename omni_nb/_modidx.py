@@ -3199,6 +3199,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                      'omni_nb/omnimechanism/unnamed.py')},
             'omni_nb.scale.bench': { 'omni_nb.scale.bench._memory': ('scale/bench.html#_memory', 'omni_nb/scale/bench.py'),
                                      'omni_nb.scale.bench._reading': ('scale/bench.html#_reading', 'omni_nb/scale/bench.py'),
+                                     'omni_nb.scale.bench.against_pandas': ('scale/bench.html#against_pandas', 'omni_nb/scale/bench.py'),
                                      'omni_nb.scale.bench.large_cohort': ('scale/bench.html#large_cohort', 'omni_nb/scale/bench.py'),
                                      'omni_nb.scale.bench.paper_costs': ('scale/bench.html#paper_costs', 'omni_nb/scale/bench.py'),
                                      'omni_nb.scale.bench.readers': ('scale/bench.html#readers', 'omni_nb/scale/bench.py'),

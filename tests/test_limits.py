@@ -106,3 +106,4 @@ def test_no_formula_reaches_a_spreadsheet(tmp_path):
 def test_the_parts_of_the_scale_benchmark_run():
     assert bench.readers(["workflow.txt"])["times"].item() > 2
     assert bench.two_jobs("elastic_net", Protocol(2, 1), max_nodes=10)["same_scores"].all()
+    assert bench.against_pandas(20)["layout"].tolist() == ["samples in rows", "genes in rows"]
