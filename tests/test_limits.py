@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from omni_nb import InputError
 from omni_nb.cliqueflowmer.readers import read_structures
-from omni_nb.core import files, tables
+from omni_nb.core import files, matrices, tables
 from omni_nb.core.numbers import numeric_columns
 from omni_nb.core.report import Report, Section
 from omni_nb.core.tables import read_table
@@ -70,11 +70,12 @@ CELLS = st.sampled_from(
 )
 
 
+@pytest.mark.parametrize("wide", [1, 1000], ids=["wide", "tall"])
 @given(
     st.lists(CELLS, min_size=3, max_size=3),
     st.lists(st.tuples(st.integers(0, 29), st.integers(0, 2), CELLS), max_size=3),
 )
-def test_a_large_table_reads_as_a_small_one(tmp_path_factory, usual, changes):
+def test_a_large_table_reads_as_a_small_one(tmp_path_factory, wide, usual, changes):
     rows = [list(usual) for _ in range(30)]
     for row, column, cell in changes:
         rows[row][column] = cell
@@ -84,6 +85,7 @@ def test_a_large_table_reads_as_a_small_one(tmp_path_factory, usual, changes):
     def outcome(head):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(tables, "LARGE_BYTES", head)
+            patch.setattr(matrices, "WIDE", wide)
             try:
                 numbers, text = numeric_columns(tables.parse_table(read_text(path), is_text=lambda name: False), "")
             except InputError:

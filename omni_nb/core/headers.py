@@ -21,7 +21,7 @@ def _has_number(row: list[str]) -> bool:
 
 # %% ../../nbs/core/01_headers.ipynb #header_row
 def _header_row(rows: dict[int, list[str]], usual: int) -> int:
-    filled = {number: sum(bool(cell.strip()) for cell in row) for number, row in islice(rows.items(), 200)}
+    filled = {number: len([*filter(str.strip, row)]) for number, row in islice(rows.items(), 200)}
     for number in filled:  # a header's first cell is often blank, above the rows' names
         filled[number] += filled[number] == len(rows[number]) - 1 and not rows[number][0].strip()
     fullest = max(filled.values())

@@ -76,11 +76,14 @@ def _tidied(table: pd.DataFrame, missing: Collection[str]) -> pd.DataFrame:
     cells = table.loc[:, is_text].to_numpy(object).flatten("F")
     is_word = np.fromiter(map(isinstance, cells, repeat(str)), bool, len(cells))
     gaps = frozenset(missing)
-    cells[is_word] = [None if cell in gaps else unguarded(cell) for cell in cells[is_word].tolist()]
+    words = cells[is_word].tolist()
+    if "'" in "".join(words):
+        words = [unguarded(cell) for cell in words]
+    cells[is_word] = [None if cell in gaps else cell for cell in words]
     cells = cells.reshape(is_text.sum(), len(table)).T
-    words = pd.DataFrame(cells, table.index, np.flatnonzero(is_text), dtype=object, copy=False)
+    text = pd.DataFrame(cells, table.index, np.flatnonzero(is_text), dtype=object, copy=False)
     numbers = table.loc[:, ~is_text].set_axis(np.flatnonzero(~is_text), axis=1)
-    return pd.concat([numbers, words], axis=1).sort_index(axis=1).set_axis([*map(unguarded, table.columns)], axis=1)
+    return pd.concat([numbers, text], axis=1).sort_index(axis=1).set_axis([*map(unguarded, table.columns)], axis=1)
 
 # %% ../../nbs/core/01_tables.ipynb #without_questions
 def _header_repeats(table: pd.DataFrame) -> list[int]:

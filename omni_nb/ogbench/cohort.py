@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, printable, some
+from ..core.files import collector_paused
 from ..core.names import unclear_word
 from ..core.sheets import UNCLEAR
 from ..core.tables import find_column
@@ -122,6 +123,7 @@ def _named(samples: Samples) -> tuple[pd.Series, list[str]]:
     return symbols.set_axis(names), notes
 
 # %% ../../nbs/ogbench/00_cohort.ipynb #read_cohort
+@collector_paused()
 def read_cohort(
     matrix: pd.DataFrame | str | Path,
     label: str,

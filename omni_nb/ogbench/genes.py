@@ -93,7 +93,7 @@ def count_columns(values: np.ndarray) -> np.ndarray:
         is_spread = _is_skewed(counts) and counts.shape[1] >= 10
         if is_large and (is_spread or counts.shape[1] >= 200 or _mean_correlation(counts) > 0.2):
             return is_whole
-    elif is_positive.mean() >= 0.9:
+    elif is_positive.mean() >= 0.9 and np.fmax.reduce(values, None) > 100:
         estimates = _some(values if is_positive.all() else values[:, is_positive])
         if _is_skewed(estimates) and _mean_correlation(estimates) > 0.3:
             return is_positive

@@ -7,7 +7,7 @@ __all__ = ['SYMBOLS', 'kind_of', 'whole_numbers', 'is_row_numbers', 'is_measured
 
 # %% ../../nbs/ogbench/00_headings.ipynb #imports
 import re
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -32,12 +32,15 @@ _HEADINGS = {
 }
 _ANY = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _HEADINGS.items()), re.IGNORECASE)
 _WRAPPING = re.compile(r"[:.]ch[12]$|^(characteristics|factor value) ?\[|\]$", re.IGNORECASE)  # GEO's and SDRF's
+_NUMBERED = re.compile(r"(?!batch|surv|follow)[a-z]{2,}\d+", re.IGNORECASE)  # most genes, which are quick to rule out
 SYMBOLS = "symbol|gene.?name|^gene$|feature.?name"
 
 # %% ../../nbs/ogbench/00_headings.ipynb #kind_of
-@lru_cache(maxsize=100_000)
+@cache
 def kind_of(heading: str) -> str | None:
     """`row`, `patient`, `batch`, `sample`, `design` or `outcome`; or None for any other heading."""
+    if _NUMBERED.fullmatch(heading):
+        return None
     found = _ANY.fullmatch(_WRAPPING.sub("", heading))
     return found.lastgroup if found else None
 
