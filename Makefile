@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: reproduce test test-browser verify check export refresh lab docs
+.PHONY: reproduce test test-long test-browser verify check export refresh lab docs
 
 ifeq ($(VENV),.venv)
 RUNTIME := .venv/.runtime
@@ -18,7 +18,10 @@ reproduce: $(RUNTIME)  ## Regenerate reports/. Pass options as ARGS="--profile p
 	"$(BIN)/omni-nb" reproduce $(ARGS)
 
 test: $(DEV)  ## Run the tests, every chapter, and every paper's smoke profile.
-	"$(BIN)/python" -m pytest --numprocesses 2 $(ARGS)
+	"$(BIN)/python" -m pytest --numprocesses 2 -m "not long" $(ARGS)
+
+test-long: $(DEV)  ## Run the tests that `make test` leaves: Dask, kills and the second install.
+	"$(BIN)/python" -m pytest --numprocesses 2 -m long $(ARGS)
 
 test-browser: $(DEV) $(BROWSER_TOOLS)  ## Drive the explorers, and the site if it is built, in Chromium.
 	"$(BIN)/python" -m pytest tests/browser $(ARGS)

@@ -2,7 +2,12 @@
 
 __version__ = "0.1.0"
 
-from .core.environment import cluster, table_encoding
+import sys
+
 from .core.errors import InputError, RunError
+from .core.run.environment import cluster, table_encoding
+from .core.run.missing_modules import MissingModuleFinder
 
 __all__ = ["InputError", "RunError", "__version__", "cluster", "table_encoding"]
+
+sys.meta_path.append(MissingModuleFinder())

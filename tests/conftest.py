@@ -1,16 +1,29 @@
+import io
 import os
+import signal
 import subprocess
 import sys
 import threading
+from contextlib import redirect_stderr, redirect_stdout
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from omni_nb.cli.root import main
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
-os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests already run side by side
+# The tests already run side by side, so each has one core unless it asks for more jobs.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache_folder(tmp_path_factory):
+    """No test reads or writes the user's cache."""
+    os.environ["OMNI_NB_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")
@@ -30,16 +43,41 @@ def program():
     return Path(sys.executable).with_name("omni-nb")
 
 
+def checked(done, code):
+    assert done.returncode == code, done.stderr
+    assert code == 1 or "Traceback" not in done.stderr
+    return done
+
+
 @pytest.fixture
-def cli(program, tmp_path):
-    """Run the real command in the test's own folder, and check its exit code."""
+def cli(tmp_path):
+    """Run the command in this process, in the test's own folder, and check its exit code."""
+
+    def run(*arguments, code=0, **variables):
+        stdout, stderr = io.StringIO(), io.StringIO()
+        with pytest.MonkeyPatch.context() as patch, redirect_stdout(stdout), redirect_stderr(stderr):
+            patch.chdir(tmp_path)
+            patch.setattr(sys, "argv", ["omni-nb", *map(str, arguments)])
+            patch.setattr(signal, "signal", lambda *_: None)  # pytest keeps its own handlers
+            for name, value in variables.items():
+                patch.setenv(name, value)
+            with pytest.raises(SystemExit) as stop:
+                main()
+        return checked(
+            subprocess.CompletedProcess(arguments, stop.value.code, stdout.getvalue(), stderr.getvalue()), code
+        )
+
+    return run
+
+
+@pytest.fixture
+def cli_process(program, tmp_path):
+    """As `cli`, in a process of its own. It takes seconds, so use it only where the process is what is tested."""
 
     def run(*arguments, code=0, **variables):
         command = [program, *map(str, arguments)]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=os.environ | variables)
-        assert done.returncode == code, done.stderr
-        assert code == 1 or "Traceback" not in done.stderr
-        return done
+        return checked(done, code)
 
     return run
 
@@ -68,6 +106,6 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.files, running.url = {}, f"http://127.0.0.1:{running.server_port}"
-        threading.Thread(target=running.serve_forever, daemon=True).start()
+        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running
         running.shutdown()

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from omni_nb import InputError
-from omni_nb.core.copies import copy_notebooks
-from omni_nb.core.folders import read_json
-from omni_nb.core.settings import load_settings
+from omni_nb.core.report.report_json import read_json
+from omni_nb.core.run.copies import copy_notebooks
+from omni_nb.core.run.settings import load_settings
 
 PAPERS = load_settings().names("papers")
 OFFLINE = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation"]
@@ -85,7 +85,7 @@ def test_both_routes_give_the_same_package_and_the_same_notebooks(installs, tmp_
         run(folder / "omni-nb", "notebooks", route, cwd=tmp_path)
     assert contents(tmp_path / "wheel") == contents(tmp_path / "git")
     for page in ("index.ipynb", "guide/results.ipynb"):  # these read the reports that came with the package
-        code = f"from omni_nb.core.runner import Path, execute; execute(Path({page!r}), {{}}, Path('ran'))"
+        code = f"from omni_nb.core.run.runner import Path, execute; execute(Path({page!r}), {{}}, Path('ran'))"
         run(installs["wheel"] / "python", "-c", code, cwd=tmp_path / "wheel")
         assert "supported" in (tmp_path / "wheel/ran").read_text(encoding="utf-8")
 

@@ -21,12 +21,12 @@ from ase.build import bulk
 from typer.testing import CliRunner
 
 from omni_nb.cli import root as command_line
-from omni_nb.cliqueflowmer.readers import to_cif
-from omni_nb.core.folders import read_json
-from omni_nb.core.scoreboard import scoreboard
-from omni_nb.core.settings import load_settings
+from omni_nb.cliqueflowmer.data.readers import to_cif
+from omni_nb.core.report.report_json import read_json
+from omni_nb.core.run.settings import load_settings
 from omni_nb.offloading import write_examples
 from omni_nb.omnimechanism import simulate_log
+from omni_nb.site.scoreboard import scoreboard
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "nbs/guide").glob("*.ipynb"))]

@@ -9,7 +9,7 @@ import pytest
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-from omni_nb.core.settings import load_settings, notebook_parameters
+from omni_nb.core.run.settings import load_settings, notebook_parameters
 
 SETTINGS = load_settings()
 NBS = Path(__file__).parent.parent / "nbs"

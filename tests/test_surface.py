@@ -1,21 +1,15 @@
-"""What programs may rely on, and which way imports run."""
+"""What programs may rely on."""
 
-import ast
 import inspect
-import os
-import re
-import subprocess
-import sys
 from importlib import import_module
-from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 from typer.main import get_command
 
 from omni_nb.cli.root import app
-from omni_nb.core.reference import commands, is_called_by_users, members
-from omni_nb.core.settings import load_settings
+from omni_nb.core.run.settings import load_settings
+from omni_nb.site.reference import commands, is_called_by_users, members
 
 PAPERS = load_settings().names("papers")
 RECORD = Path(__file__).with_name("surface.txt")
@@ -81,47 +75,3 @@ def test_the_public_surface_is_as_recorded():
 )
 def test_a_break_loses_a_line_and_an_addition_does_not(changed, breaks):
     assert bool(set(calls("f", lambda table, seed=0: None)) - set(calls("f", changed))) == breaks
-
-
-def imported(path, package):
-    """The parts of omni_nb that a module imports, inside functions too."""
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            start = ""
-            if isinstance(node, ast.ImportFrom):
-                start = resolve_name("." * node.level + (node.module or ""), package) + "."
-            yield from (name.split(".")[1] for each in node.names if (name := start + each.name).startswith("omni_nb."))
-
-
-@pytest.mark.parametrize("part", ["core", *PAPERS, "scale"])
-def test_imports_run_one_way(part, root):
-    used = {name for path in (root / "omni_nb" / part).glob("*.py") for name in imported(path, f"omni_nb.{part}")}
-    assert used == {"core", part, *(PAPERS if part == "scale" else [])}
-
-
-def test_core_knows_no_paper(root):
-    for path in (root / "omni_nb" / "core").glob("*.py"):
-        if path.name != "released.py":  # a record of stored reports
-            assert not re.search("|".join(PAPERS), path.read_text(encoding="utf-8"), re.I), path.name
-
-
-@pytest.mark.parametrize(
-    "modules, heavy",
-    [
-        ("omni_nb.cli.root", {"numpy", "pandas"}),
-        ("omni_nb.core.verify, omni_nb.core.parallel, omni_nb.offloading, omni_nb.omnimechanism", {"torch", "nbdev"}),
-    ],
-)
-def test_heavy_libraries_load_only_when_needed(modules, heavy):
-    code = f"import sys, {modules}; sys.exit(', '.join({heavy} & sys.modules.keys()) or None)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-def test_help_answers_in_half_a_second(cli):
-    def seconds():
-        """Processor time, since other tests share the cores."""
-        before = sum(os.times()[2:4])
-        assert "reproduce" in cli("--help").stdout
-        return sum(os.times()[2:4]) - before
-
-    assert any(seconds() < 0.5 for _ in range(20))

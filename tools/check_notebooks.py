@@ -11,8 +11,8 @@ from pathlib import Path
 
 import nbformat
 
-from omni_nb.core.folders import fingerprint
-from omni_nb.core.settings import load_settings
+from omni_nb.core.report.report_json import fingerprint
+from omni_nb.core.run.settings import load_settings
 
 
 def notebooks(root: Path) -> list[Path]:

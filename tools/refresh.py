@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 from check_notebooks import notebooks
 
-from omni_nb.core.runner import execute, reproduce
-from omni_nb.core.settings import load_settings
+from omni_nb.core.run.runner import execute, reproduce
+from omni_nb.core.run.settings import load_settings
 
 
 def store_outputs(notebook: Path, executed: Path) -> None:

@@ -18,6 +18,7 @@ from ..core.errors import InputError, is_machine_fault
 
 # %% ../../nbs/cli/03_cliqueflowmer.ipynb #app
 app = typer.Typer(
+    name="cliqueflowmer",
     help="Optimise crystals for a property, and score them.",
     no_args_is_help=True,
     add_completion=False,

@@ -17,6 +17,7 @@ from .options import Encoding, Jobs, Latex, Out, Scheduler, Seed, run_verb
 
 # %% ../../nbs/cli/02_offloading.ipynb #app
 app = typer.Typer(
+    name="offloading",
     help="Measure how much work went to the AI, and compare groups.",
     no_args_is_help=True,
     add_completion=False,

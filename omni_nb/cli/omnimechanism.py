@@ -17,6 +17,7 @@ from ..core.errors import InputError
 
 # %% ../../nbs/cli/04_omnimechanism.ipynb #app
 app = typer.Typer(
+    name="omnimechanism",
     help="Learn when to ask a person, and what to show them.",
     no_args_is_help=True,
     add_completion=False,

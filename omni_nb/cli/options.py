@@ -16,8 +16,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from ..core.environment import cluster, table_encoding
 from ..core.errors import InputError
+from ..core.run.environment import cluster, table_encoding
 
 # %% ../../nbs/cli/00_options.ipynb #options
 Papers = Annotated[
@@ -69,8 +69,8 @@ def _paths_in(values: Iterable[Any]) -> list[Path]:
 # %% ../../nbs/cli/00_options.ipynb #run
 def run_verb(paper: str, function: str, options: dict[str, Any], command: str = "") -> None:
     """Call a paper's public function, and save its result. The folder is checked before any work is done."""
-    from omni_nb.core.publishing import claiming
-    from omni_nb.core.state import resumable
+    from omni_nb.core.report.publishing import claiming
+    from omni_nb.core.run.state import resumable
 
     out = options.pop("out")
     latex = options.pop("latex")

@@ -17,20 +17,11 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from . import cliqueflowmer, offloading, ogbench, omnimechanism
-from omni_nb.cli.options import (
-    DataDir,
-    Jobs,
-    Latex,
-    Overrides,
-    PairedCommand,
-    Papers,
-    Profile,
-    Scheduler,
-    Seed,
-)
-from ..core.environment import cluster, setting
+from .options import DataDir, Jobs, Latex, Overrides, PairedCommand, Papers, Profile, Scheduler, Seed
 from ..core.errors import InputError, RunError, is_machine_fault
+from ..core.run.environment import cluster, setting
+from ..core.run.missing_modules import MissingModule
+from ..core.run.settings import home, load_settings
 
 # %% ../../nbs/cli/05_root.ipynb #app
 app = typer.Typer(
@@ -46,8 +37,6 @@ def _plan(
     papers: list[str] | None, profile: str, folder: Path | None, pairs: list[str] | None, **flags: Any
 ) -> list[tuple[Path, dict[str, Any], Path]]:
     """Each paper's notebook, parameters and report folder."""
-    from omni_nb.core.settings import load_settings
-
     settings = load_settings()
     overrides = {name: str(value) for name, value in flags.items() if value is not None}
     overrides |= dict(pair.partition("=")[::2] for pair in pairs or [])
@@ -72,7 +61,8 @@ def reproduce(
 ) -> None:
     """Run each paper's notebook, and write its report and table of claims."""
     plan = _plan(papers, profile, out, parameter, data_dir=data_dir, seed=seed, jobs=jobs or None, latex=latex or None)
-    from omni_nb.core import claims, runner
+    from omni_nb.core.report import claims
+    from omni_nb.core.run import runner
 
     for notebook, parameters, folder in plan:
         print(f"Running {notebook.name}, profile {profile}", file=sys.stderr)
@@ -98,7 +88,7 @@ def verify(
 ) -> None:
     """Rerun each paper, and compare it with the stored report within each metric's tolerance."""
     plan = _plan(papers, profile, reports, parameter, data_dir=data_dir, seed=seed, jobs=jobs or None)
-    from omni_nb.core import verify
+    from omni_nb.core.run import verify
 
     failed = []
     for notebook, parameters, folder in plan:
@@ -113,8 +103,7 @@ def verify(
 @app.command()
 def bench(out: Annotated[Path, Option(help="Writes OUT/<paper>/.")], papers: Papers = None, seed: Seed = None) -> None:
     """Measure speed and memory beside the baselines: of each paper, and "scale". Keep the machine otherwise idle."""
-    from omni_nb.core.publishing import claiming
-    from omni_nb.core.settings import load_settings
+    from omni_nb.core.report.publishing import claiming
 
     settings = load_settings()
     for paper in settings.benchmarks(papers):
@@ -129,16 +118,14 @@ def notebooks(
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to put them. Nothing is overwritten.")],
 ) -> None:
     """Copy the notebooks out of the package, to explore or change."""
-    from omni_nb.core.copies import copy_notebooks
+    from omni_nb.core.run.copies import copy_notebooks
 
     count = copy_notebooks(folder)
     print(f"{count} notebooks are in {folder}. Open {folder / 'index.ipynb'} in JupyterLab, from this environment.")
 
 # %% ../../nbs/cli/05_root.ipynb #papers
-app.command()(ogbench.ogbench)
-app.add_typer(offloading.app, name="offloading")
-app.add_typer(cliqueflowmer.app, name="cliqueflowmer")
-app.add_typer(omnimechanism.app, name="omnimechanism")
+for _paper in load_settings(home()).names("papers"):
+    app.add_typer(import_module(f"omni_nb.cli.{_paper}").app)
 
 # %% ../../nbs/cli/05_root.ipynb #main
 def main() -> None:
@@ -148,9 +135,9 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a label that the terminal lacks must not crash the run
     try:
         app()
-    except (InputError, RunError) as error:
+    except (InputError, MissingModule, RunError) as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+        sys.exit(1 if isinstance(error, RunError) else 2)
     except Exception as error:
         is_disk = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         if not (is_disk or is_machine_fault(error)):

@@ -1,9 +1,9 @@
 """Crystals optimised for a property with CliqueFlowmer. Only the names in `__all__` are public."""
 
-from .evaluation import Evaluation, evaluate
-from .model import Model
-from .optimisation import Candidates
+from .api.evaluate import Evaluation, evaluate
+from .api.model import Model
+from .api.optimize import Candidates
 from .study import optimize
-from .training import train
+from .api.train import train
 
 __all__ = ["Candidates", "Evaluation", "Model", "evaluate", "optimize", "train"]

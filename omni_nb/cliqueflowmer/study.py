@@ -13,13 +13,13 @@ from pathlib import Path
 
 import torch
 
-from .checkpoints import Checkpoint
-from .decoding import Decoding, encode
-from .model import Model, as_model, encodable, objection, usable
-from .naming import joined_inputs
-from .optimisation import SHORTLIST, Candidates, check_chemistry, propose
-from .readers import Entry, Source, input_records, problems, read_structures, skipped_table
-from .search import Search, descend
+from .api.model import Model, as_model, encodable, objection, usable
+from .api.optimize import SHORTLIST, Candidates, check_chemistry, propose
+from .data.checkpoints import Checkpoint
+from .data.naming import joined_inputs
+from .data.readers import Entry, Source, input_records, problems, read_structures, skipped_table
+from .method.decoding import Decoding, encode
+from .method.search import Search, descend
 from ..core.errors import InputError, RunError
 
 # %% ../../nbs/03_cliqueflowmer.ipynb #origins

@@ -11,10 +11,10 @@ import time
 from collections.abc import Sequence
 
 from ..core.errors import InputError
-from ..core.report import Report
-from ..core.sheets import Source, open_sheet
-from .comparison import power_table, read_study, tests_table
-from .reliance import Comparison
+from ..core.io.sheets import Source, open_sheet
+from ..core.report.report import Report
+from .api.compare import Comparison
+from .api.group_tests import power_table, read_study, tests_table
 
 # %% ../../nbs/02_offloading.ipynb #compare
 def compare(

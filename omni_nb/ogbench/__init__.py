@@ -1,10 +1,10 @@
 """Graph networks against MLPs and linear models on omics cohorts. Only the names in `__all__` are public."""
 
-from .baselines import ElasticNetClassifier, SVMClassifier, XGBoostClassifier
-from .comparison import Comparison
-from .interactions import read_graph
-from .layers import share_graph
-from .neural import (
+from .method.classical import ElasticNetClassifier, SVMClassifier, XGBoostClassifier
+from .api.compare import Comparison
+from .data.interactions import read_graph
+from .method.layers import share_graph
+from .method.neural import (
     ChebNetClassifier,
     GATv2Classifier,
     GCNClassifier,

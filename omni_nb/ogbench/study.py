@@ -16,13 +16,13 @@ from typing import Any
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.parallel import rough_duration
-from .cohort import Cohort, read_cohort
-from .comparison import Comparison
-from .evaluation import MARGIN, evaluate
-from .interactions import load_interactions
-from .models import control_arms, make_arms
-from .protocol import Protocol, candidates, expected_seconds
+from ..core.run.parallel import rough_duration
+from .api.compare import Comparison
+from .data.interactions import load_interactions
+from .data.reader import Cohort, read_cohort
+from .method.arms import control_arms, make_arms
+from .method.evaluation import MARGIN, evaluate
+from .method.protocol import Protocol, candidates, expected_seconds
 
 # %% ../../nbs/01_ogbench.ipynb #graph-for
 def _graph_for(

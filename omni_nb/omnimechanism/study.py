@@ -10,10 +10,10 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from ..core.sheets import Source
-from .decisions import Decisions
-from .model import Model
-from .tasks import Costs
+from ..core.io.sheets import Source
+from .api.decide import Decisions
+from .api.model import Model
+from .data.tasks import Costs
 
 # %% ../../nbs/04_omnimechanism.ipynb #decide
 def decide(

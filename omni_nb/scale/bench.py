@@ -23,21 +23,21 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from ..cliqueflowmer.arms import prototypes
-from ..cliqueflowmer.checkpoints import load_checkpoint
-from ..cliqueflowmer.datasets import Dataset
-from ..cliqueflowmer.settings import configure
-from ..cliqueflowmer.training import expected_seconds
+from ..cliqueflowmer.api.train import expected_seconds
+from ..cliqueflowmer.data.checkpoints import load_checkpoint
+from ..cliqueflowmer.data.datasets import Dataset
+from ..cliqueflowmer.experiments.arms import prototypes
+from ..cliqueflowmer.method.settings import configure
 from ..core.errors import RunError
-from ..core.parallel import on_one_thread
-from ..core.provenance import peak_bytes
-from ..core.report import Report, Section
-from ..ogbench import authors
-from ..ogbench.cohort import read_cohort
-from ..ogbench.datasets import load_survset
-from ..ogbench.evaluation import evaluate
-from ..ogbench.models import make_arms
-from ..ogbench.protocol import Protocol
+from ..core.report.provenance import peak_bytes
+from ..core.report.report import Report, Section
+from ..core.run.parallel import on_one_thread
+from ..ogbench.data.datasets import load_survset
+from ..ogbench.data.reader import read_cohort
+from ..ogbench.experiments import authors_grid as authors
+from ..ogbench.method.arms import make_arms
+from ..ogbench.method.evaluation import evaluate
+from ..ogbench.method.protocol import Protocol
 from .samples import SAMPLES, cohort_table
 
 # %% ../../nbs/scale/01_bench.ipynb #reading

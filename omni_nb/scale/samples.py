@@ -20,15 +20,15 @@ import pandas as pd
 from ase import Atoms
 from ase.build import bulk
 
-from ..cliqueflowmer.readers import read_structures, to_cif
-from ..core.sheets import open_sheet
-from ..offloading.examples import WRITERS, simulate_session, write_lines
-from ..offloading.readers import read_file
-from ..ogbench.cohort import read_cohort
-from ..ogbench.interactions import read_edge_list
-from ..omnimechanism.bench import COLUMNS
-from ..omnimechanism.reader import Roles, read_log
-from ..omnimechanism.simulator import simulate_log
+from ..cliqueflowmer.data.readers import read_structures, to_cif
+from ..core.io.sheets import open_sheet
+from ..offloading.data.examples import WRITERS, simulate_session, write_lines
+from ..offloading.data.readers import read_file
+from ..ogbench.data.interactions import read_edge_list
+from ..ogbench.data.reader import read_cohort
+from ..omnimechanism.data.reader import Roles, read_log
+from ..omnimechanism.data.simulator import simulate_log
+from ..omnimechanism.experiments.bench import COLUMNS
 
 # %% ../../nbs/scale/00_samples.ipynb #cohort_table
 def cohort_table(genes: int, samples: int = 100) -> pd.DataFrame:

@@ -11,8 +11,8 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from omni_nb.core.copies import copy_notebooks
-from omni_nb.core.settings import load_settings
+from omni_nb.core.run.copies import copy_notebooks
+from omni_nb.core.run.settings import load_settings
 
 SETTINGS = load_settings()
 PROFILE = os.environ.get("OMNI_NB_TEST_PROFILE", "smoke")

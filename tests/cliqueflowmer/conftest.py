@@ -5,8 +5,8 @@ import pytest
 from ase.build import bulk
 
 from omni_nb.cliqueflowmer import train
-from omni_nb.cliqueflowmer.checkpoints import load_checkpoint
-from omni_nb.cliqueflowmer.readers import to_cif
+from omni_nb.cliqueflowmer.data.checkpoints import load_checkpoint
+from omni_nb.cliqueflowmer.data.readers import to_cif
 
 
 @pytest.fixture(autouse=True)

@@ -16,12 +16,13 @@ from pymatgen.core import Structure
 
 from omni_nb import InputError, cliqueflowmer
 from omni_nb.cli import cliqueflowmer as commands
-from omni_nb.cliqueflowmer import bench, evaluate, optimize
-from omni_nb.cliqueflowmer.crystals import formula
-from omni_nb.cliqueflowmer.oracle import Chgnet, band_gap, fit_references
-from omni_nb.cliqueflowmer.readers import read_structures
-from omni_nb.cliqueflowmer.relaxation import relax
-from omni_nb.core.settings import load_settings, notebook_parameters
+from omni_nb.cliqueflowmer import evaluate, optimize
+from omni_nb.cliqueflowmer.data.readers import read_structures
+from omni_nb.cliqueflowmer.experiments import bench
+from omni_nb.cliqueflowmer.method.crystals import formula
+from omni_nb.cliqueflowmer.oracle.potentials import Chgnet, band_gap, fit_references
+from omni_nb.cliqueflowmer.oracle.relaxation import relax
+from omni_nb.core.run.settings import load_settings, notebook_parameters
 
 SALT, OTHER_SALT = bulk("NaCl", "rocksalt", a=5.65), bulk("NaCl", "cesiumchloride", a=3.5)
 QUIET = {"jobs": 1, "progress": False}

@@ -15,14 +15,14 @@ from pymatgen.core import Structure
 from pymatgen.io.cif import CifWriter
 
 from omni_nb import InputError
-from omni_nb.cliqueflowmer import datasets
-from omni_nb.cliqueflowmer.arms import prototypes
-from omni_nb.cliqueflowmer.crystals import canonical, fault, matches, to_structure
-from omni_nb.cliqueflowmer.geometry import distances, stack, unstack
-from omni_nb.cliqueflowmer.readers import read_cif, read_structures, to_cif
-from omni_nb.cliqueflowmer.stability import load_reference
-from omni_nb.core.downloads import Variant
-from omni_nb.core.provenance import sha256
+from omni_nb.cliqueflowmer.data import datasets
+from omni_nb.cliqueflowmer.data.readers import read_cif, read_structures, to_cif
+from omni_nb.cliqueflowmer.experiments.arms import prototypes
+from omni_nb.cliqueflowmer.method.crystals import canonical, fault, matches, to_structure
+from omni_nb.cliqueflowmer.method.geometry import distances, stack, unstack
+from omni_nb.cliqueflowmer.oracle.stability import load_reference
+from omni_nb.core.io.downloads import Variant
+from omni_nb.core.io.records import sha256
 
 ZINCITE = bulk("ZnO", "wurtzite", a=3.25, c=5.2)
 

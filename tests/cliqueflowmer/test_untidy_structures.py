@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from ase.build import bulk
 
-from omni_nb.cliqueflowmer.readers import read_structures
+from omni_nb.cliqueflowmer.data.readers import read_structures
 
 GROUP = "_symmetry_space_group_name_H-M 'F m -3 m'\n"
 CIF = f"""data_salt

@@ -8,11 +8,12 @@ from ase.build import bulk, fcc111, molecule
 from ase.calculators.emt import EMT
 
 from omni_nb import InputError
-from omni_nb.cliqueflowmer import evaluate, matching
-from omni_nb.cliqueflowmer.crystals import fault, matches
-from omni_nb.cliqueflowmer.oracle import Chgnet
-from omni_nb.cliqueflowmer.readers import read_structures
-from omni_nb.cliqueflowmer.shared_scale import mp2020_correction
+from omni_nb.cliqueflowmer import evaluate
+from omni_nb.cliqueflowmer.data.readers import read_structures
+from omni_nb.cliqueflowmer.method import matching
+from omni_nb.cliqueflowmer.method.crystals import fault, matches
+from omni_nb.cliqueflowmer.oracle.potentials import Chgnet
+from omni_nb.cliqueflowmer.oracle.shared_scale import mp2020_correction
 from omni_nb.core.errors import is_machine_fault
 
 QUICK = {"steps": 0, "jobs": 1, "progress": False}

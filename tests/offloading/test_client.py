@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from omni_nb import InputError, RunError
-from omni_nb.offloading import LanguageModel, client, score
+from omni_nb.offloading import LanguageModel, score
+from omni_nb.offloading.api import client
 
 REPLY = json.dumps({"steps": ["a", "b", "c"], "process": "control", "use": "apply"})
 

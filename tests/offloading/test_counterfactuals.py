@@ -14,11 +14,12 @@ from hypothesis import strategies as st
 
 from omni_nb import InputError, RunError
 from omni_nb.cli import offloading as commands
-from omni_nb.offloading import LanguageModel, bench, compare, score
-from omni_nb.offloading.examples import Exchange, as_claude_code
-from omni_nb.offloading.redaction import excerpt, redact
-from omni_nb.offloading.replies import Request
-from omni_nb.offloading.validity import invariance, score_lines
+from omni_nb.offloading import LanguageModel, compare, score
+from omni_nb.offloading.api.replies import Request
+from omni_nb.offloading.data.examples import Exchange, as_claude_code
+from omni_nb.offloading.data.redaction import excerpt, redact
+from omni_nb.offloading.experiments import bench
+from omni_nb.offloading.experiments.validity import invariance, score_lines
 
 AI_STEPS = 8  # in the examples
 SECRET = "Zq8xT4" + "mW2vK9"

@@ -10,8 +10,8 @@ from statsmodels.regression.mixed_linear_model import MixedLM
 
 from omni_nb import InputError
 from omni_nb.offloading import compare
-from omni_nb.offloading.inference import contrast, mixed_contrast, people_needed, power_of
-from omni_nb.offloading.validity import detection, repeated_false_alarms
+from omni_nb.offloading.experiments.validity import detection, repeated_false_alarms
+from omni_nb.offloading.method.inference import contrast, mixed_contrast, people_needed, power_of
 
 
 @pytest.fixture

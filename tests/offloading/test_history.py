@@ -11,8 +11,8 @@ import pytest
 
 from omni_nb import InputError
 from omni_nb.offloading import score
-from omni_nb.offloading.examples import SESSIONS, WRITERS, Exchange, as_claude_code
-from omni_nb.offloading.readers import read_file
+from omni_nb.offloading.data.examples import SESSIONS, WRITERS, Exchange, as_claude_code
+from omni_nb.offloading.data.readers import read_file
 
 CODE = "\n".join(f"line_{n:02} = compute({n:02}) + 1000" for n in range(10))
 COUNTS = ["prompts", "tool_calls"]

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from omni_nb import InputError
-from omni_nb.offloading import LanguageModel, client, compare, score
-from omni_nb.offloading.examples import SESSIONS, WRITERS, Exchange, as_claude_code, as_specstory
+from omni_nb.offloading import LanguageModel, compare, score
+from omni_nb.offloading.api import client
+from omni_nb.offloading.data.examples import SESSIONS, WRITERS, Exchange, as_claude_code, as_specstory
 
 PRIVATE = ["plum-Tree-42", "jo.bloggs", "4471902", "HIV", "jbloggs", "acme", "quince"]
 

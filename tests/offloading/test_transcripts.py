@@ -10,10 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from omni_nb import InputError
-from omni_nb.core.sheets import open_sheet
-from omni_nb.offloading import cups, offline, public, score
-from omni_nb.offloading.examples import SESSIONS, WRITERS
-from omni_nb.offloading.readers import read_file
+from omni_nb.core.io.sheets import open_sheet
+from omni_nb.offloading import score
+from omni_nb.offloading.data import cups, public
+from omni_nb.offloading.data.examples import SESSIONS, WRITERS
+from omni_nb.offloading.data.readers import read_file
+from omni_nb.offloading.method import offline
 
 CODE = "\n".join(f"line_{n:02} = compute({n:02}) + 1000" for n in range(10))  # 10 lines of 29 characters
 COUNTS = {

@@ -2,8 +2,8 @@
 
 import pytest
 
-from omni_nb.offloading.workflow import Action
-from omni_nb.offloading.worktree import Worktree
+from omni_nb.offloading.data.worktree import Worktree
+from omni_nb.offloading.method.workflow import Action
 
 
 @pytest.mark.parametrize(

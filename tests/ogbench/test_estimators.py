@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from omni_nb import InputError, RunError
 from omni_nb.ogbench import ElasticNetClassifier, GATv2Classifier, GCNClassifier, GPSClassifier, MLPClassifier
-from omni_nb.ogbench.models import GNNS, MODELS
+from omni_nb.ogbench.method.arms import GNNS, MODELS
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from omni_nb import InputError
-from omni_nb.core import tables
-from omni_nb.ogbench import archives
-from omni_nb.ogbench.cohort import read_cohort
-from omni_nb.ogbench.interactions import load_interactions
+from omni_nb.core.io import tables
+from omni_nb.ogbench.data import archives
+from omni_nb.ogbench.data.interactions import load_interactions
+from omni_nb.ogbench.data.reader import read_cohort
 from omni_nb.scale.samples import cohort_table, write_geo, write_h5ad
 
 CLEAN = cohort_table(6, 30).rename(columns={"gene0": "SEPT2", "gene1": "MARCH5"})

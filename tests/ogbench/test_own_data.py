@@ -8,9 +8,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from omni_nb import InputError
 from omni_nb.ogbench import Comparison, GCNClassifier, compare, read_graph
-from omni_nb.ogbench.cohort import read_cohort
-from omni_nb.ogbench.comparison import graph_answer
-from omni_nb.ogbench.models import make_arms
+from omni_nb.ogbench.api.compare import graph_answer
+from omni_nb.ogbench.data.reader import read_cohort
+from omni_nb.ogbench.method.arms import make_arms
 
 FAST = {"folds": 3, "repeats": 1, "jobs": 1, "progress": False}
 

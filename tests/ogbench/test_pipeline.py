@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from sklearn.feature_selection import f_classif
 
 from omni_nb import InputError
-from omni_nb.ogbench import graphs, selection
-from omni_nb.ogbench.networks import positional_encoding
+from omni_nb.ogbench.method import graphs, selection
+from omni_nb.ogbench.method.networks import positional_encoding
 
 SEEDS = st.integers(0, 10_000)
 

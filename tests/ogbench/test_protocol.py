@@ -7,10 +7,13 @@ import pandas as pd
 import pytest
 
 from omni_nb import InputError
-from omni_nb.ogbench import baselines, compare, datasets, protocol, selection
-from omni_nb.ogbench.evaluation import evaluate
-from omni_nb.ogbench.models import MODELS, make_arms
-from omni_nb.ogbench.protocol import Protocol, candidates, fit_fold, make_folds
+from omni_nb.ogbench import compare
+from omni_nb.ogbench.data import datasets
+from omni_nb.ogbench.method import classical as baselines
+from omni_nb.ogbench.method import protocol, selection
+from omni_nb.ogbench.method.arms import MODELS, make_arms
+from omni_nb.ogbench.method.evaluation import evaluate
+from omni_nb.ogbench.method.protocol import Protocol, candidates, fit_fold, make_folds
 
 
 @pytest.fixture(scope="module")

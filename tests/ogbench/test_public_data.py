@@ -10,8 +10,11 @@ import pandas as pd
 import pytest
 
 from omni_nb import InputError
-from omni_nb.core.folders import read_json
-from omni_nb.ogbench import authors, datasets, interactions, leaderboard, read_graph
+from omni_nb.core.report.report_json import read_json
+from omni_nb.ogbench import read_graph
+from omni_nb.ogbench.data import datasets, interactions
+from omni_nb.ogbench.experiments import authors_grid as authors
+from omni_nb.ogbench.experiments import leaderboard
 
 # Test macro-F1 in thousandths on motrpac, parkinsons, addneuromed and brca: the best cell, then the mean of all.
 THEIR_TABLE = {

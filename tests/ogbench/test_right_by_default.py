@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from omni_nb import InputError
 from omni_nb.ogbench import ElasticNetClassifier, compare
-from omni_nb.ogbench.cohort import read_cohort
-from omni_nb.ogbench.protocol import Protocol, make_folds
+from omni_nb.ogbench.data.reader import read_cohort
+from omni_nb.ogbench.method.protocol import Protocol, make_folds
 
 CASES = Path(__file__).with_name("cases")
 SHORT = {"folds": 4, "repeats": 1}

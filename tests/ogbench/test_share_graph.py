@@ -12,9 +12,11 @@ from torch import nn
 from torch_geometric import nn as pyg
 
 from omni_nb import InputError
-from omni_nb.ogbench import bench, layers, networks, share_graph
-from omni_nb.ogbench.attention import BlockAttention, neighbour_blocks
-from omni_nb.ogbench.propagation import dropout_mask
+from omni_nb.ogbench import share_graph
+from omni_nb.ogbench.experiments import bench
+from omni_nb.ogbench.method import layers, networks
+from omni_nb.ogbench.method.attention import BlockAttention, neighbour_blocks
+from omni_nb.ogbench.method.propagation import dropout_mask
 
 BACKWARDS = {"flow": "target_to_source"}
 CONVS = {

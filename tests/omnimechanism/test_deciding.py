@@ -14,7 +14,7 @@ from sklearn.naive_bayes import GaussianNB
 from omni_nb import InputError, omnimechanism
 from omni_nb.cli import omnimechanism as commands
 from omni_nb.omnimechanism import Model, decide, simulate_log
-from omni_nb.omnimechanism.model import KINDS
+from omni_nb.omnimechanism.api.model import KINDS
 
 CASES = simulate_log(200, seed=1)
 COST = {"hidden": 0.05, "shown": 0.05, "explained": 0.1}

@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
-from omni_nb.omnimechanism import base, bench, simulate_log
-from omni_nb.omnimechanism.boosting import potential, train
-from omni_nb.omnimechanism.experiments import OURS, PLUG_IN, RETRAINED, coverage, detection, simulate
-from omni_nb.omnimechanism.model import choose_learners
-from omni_nb.omnimechanism.simulator import draw_log, draw_world
+from omni_nb.omnimechanism import simulate_log
+from omni_nb.omnimechanism.api.model import choose_learners
+from omni_nb.omnimechanism.data.simulator import draw_log, draw_world
+from omni_nb.omnimechanism.experiments import bench
+from omni_nb.omnimechanism.experiments.simulations import OURS, PLUG_IN, RETRAINED, coverage, detection, simulate
+from omni_nb.omnimechanism.method import base
+from omni_nb.omnimechanism.method.boosting import potential, train
 
 
 def test_regret_on_one_log():

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from omni_nb import InputError
-from omni_nb.core.downloads import Variant
-from omni_nb.core.provenance import sha256
+from omni_nb.core.io.downloads import Variant
+from omni_nb.core.io.records import sha256
 from omni_nb.omnimechanism import fit
-from omni_nb.omnimechanism.studies import STUDIES, load_study
+from omni_nb.omnimechanism.data.datasets import STUDIES, load_study
 
 
 @pytest.fixture(scope="module")

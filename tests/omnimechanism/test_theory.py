@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from omni_nb.omnimechanism.boosting import log_loss, potential, reach, tilt
-from omni_nb.omnimechanism.laws import Cases, Law, Layout, Log, group_folds
-from omni_nb.omnimechanism.mechanisms import Mechanism, chosen, loss_test, plan, risk, within_budget
-from omni_nb.omnimechanism.offpolicy import case_risks, clustered, pseudo_outcomes, residual
-from omni_nb.omnimechanism.simulator import World, draw_log
+from omni_nb.omnimechanism.data.simulator import World, draw_log
+from omni_nb.omnimechanism.method.boosting import log_loss, potential, reach, tilt
+from omni_nb.omnimechanism.method.laws import Cases, Law, Layout, Log, group_folds
+from omni_nb.omnimechanism.method.mechanisms import Mechanism, chosen, loss_test, plan, risk, within_budget
+from omni_nb.omnimechanism.method.offpolicy import case_risks, clustered, pseudo_outcomes, residual
 
 SIZE = 30
 

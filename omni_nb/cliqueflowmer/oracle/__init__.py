@@ -1,0 +1,1 @@
+"""Pretrained models that relax and score crystals, independently of the search."""

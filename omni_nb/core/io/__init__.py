@@ -1,0 +1,1 @@
+"""Text, tables, sheets, downloads and storage."""

@@ -1,0 +1,1 @@
+"""Results, claims, figures, report folders, and a study's scaffolding."""

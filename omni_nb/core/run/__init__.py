@@ -1,0 +1,1 @@
+"""Parallel work, resuming, settings, and the runner."""

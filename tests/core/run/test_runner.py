@@ -1,0 +1,161 @@
+"""`reproduce` and `verify`, through the real command, on a toy paper."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+
+import nbformat
+import pytest
+
+from omni_nb.core.report.claims import Claim, Rule
+from omni_nb.core.run.verify import compare_results, summarise
+
+PARAMETERS = 'profile = "quick"\nseed = 0\nout = ""\ndata_dir = ""\njobs = 0\nlatex = False\nsize = 1\nfate = "fine"'
+BODY = """
+import os, sys, time
+import pandas as pd
+from omni_nb import InputError
+from omni_nb.core.report.claims import Claim, Rule
+from omni_nb.core.report.report import Report, Section
+
+print("working", flush=True)
+if fate == "slow": time.sleep(100)
+if fate == "crash": 1 / 0
+if fate == "quit": sys.exit(0)
+if fate == "die": os._exit(1)
+if fate == "refuse": raise InputError("That file is empty.")
+report = Report("Toy", inputs={"data": {"variant": fate, "sha256": "0"}})
+report.record("toy", {"size": size, "seed": seed}, 0.1)
+report.claims = [Claim("big", "It is big.", Rule("Size", above=2), "None.").measured(size, size - 1, size + 1)]
+report.add(Section("sizes", "Sizes", "", pd.DataFrame({"size": [size]})))
+report.write(out, latex)
+"""
+SETTINGS = """
+[omni_nb]
+papers = toy
+profiles = quick, large
+seed = 7
+reports = found
+[toy]
+notebook = {toy}.ipynb
+[toy.quick]
+size = 5
+[toy.large]
+size = 50
+"""
+
+
+@pytest.fixture(autouse=True)
+def toy(tmp_path):
+    cells = [nbformat.v4.new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]}), nbformat.v4.new_code_cell(BODY)]
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata={"language_info": {"name": "python"}})
+    nbformat.write(notebook, tmp_path / "{toy}.ipynb")
+    (tmp_path / "settings.ini").write_text(SETTINGS)
+
+
+@pytest.fixture
+def earlier(root, tmp_path):
+    """The toy paper's report, as the first release wrote it."""
+    return shutil.copytree(root / "tests/formats/report-1", tmp_path / "found/toy")
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}
+
+
+def test_settings_and_flags_reach_the_notebook(cli, tmp_path):
+    assert "supported" in cli("reproduce", "--profile", "large", "--latex").stdout
+    assert json.loads((tmp_path / "found/large/toy/results.json").read_text())["metrics"] == {
+        "toy.size": 50,
+        "toy.seed": 7,
+    }
+    assert (tmp_path / "found/large/toy/tables/sizes.tex").exists()
+    assert "contradicted" in cli("reproduce", "toy", "-p", "size", "-3", "--seed", 0, "--out", "a {b}").stdout
+    assert json.loads((tmp_path / "a {b}/toy/results.json").read_text())["metrics"] == {"toy.size": -3, "toy.seed": 0}
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        (["toi"], "Choose from: toy"),
+        (["--profile", "huge"], "Choose from: quick, large"),
+        (["-p", "sise", "2"], "Did you mean 'size'? Choose from: seed, data_dir, jobs, latex, size, fate"),
+        (["-p", "size", "many"], "whole number"),
+        (["-p", "size"], "a name and a value"),
+        (["--out", "settings.ini"], "is a file"),
+    ],
+)
+def test_bad_usage_lists_what_is_valid(cli, arguments, message):
+    assert message in cli("reproduce", *arguments, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "fate, code, message",
+    [("crash", 1, "ZeroDivisionError"), ("quit", 1, "without writing"), ("die", 1, "died"), ("refuse", 2, "is empty")],
+)
+def test_a_failed_run_leaves_the_earlier_report(cli, earlier, fate, code, message):
+    before = snapshot(earlier.parent)
+    assert message in cli("reproduce", "-p", "fate", fate, code=code).stderr
+    assert snapshot(earlier.parent) == before
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_the_earlier_report(program, earlier, tmp_path, stop):
+    before = snapshot(earlier.parent)
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    listen = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 (a background job ignores Ctrl-C)
+    with subprocess.Popen(
+        [program, "reproduce", "-p", "fate", "slow"], cwd=tmp_path, preexec_fn=listen, **options
+    ) as run:
+        assert any("working" in line for line in run.stderr)  # progress arrives while the cell still runs
+        os.killpg(run.pid, stop)
+        assert run.wait(timeout=30) == 130
+        last_words = run.stderr.read()
+    assert "Interrupted" in last_words and "Traceback" not in last_words
+    assert snapshot(earlier.parent) == before
+
+
+def test_a_rival_kernel_is_ignored(cli, tmp_path):
+    (rival := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
+    (rival / "kernel.json").write_text(json.dumps({"argv": ["false"], "display_name": "rival", "language": "python"}))
+    assert "supported" in cli("reproduce", JUPYTER_PATH=str(tmp_path / "jupyter")).stdout
+
+
+def test_verify_accepts_a_format_1_report_and_leaves_it_alone(cli, earlier):
+    before = snapshot(earlier.parent)
+    assert "8 of 8 checks agree" in cli("verify").stdout
+    assert snapshot(earlier.parent) == before
+
+
+def test_verify_names_every_altered_result(cli, earlier):
+    results = json.loads((earlier / "results.json").read_text())
+    results["metrics"] |= {"toy.size": 5.2, "toy.seed": 7.05, "toy.invented": 1}
+    results["tolerances"]["toy.size"] = 100
+    results["claims"][0]["verdict"] = "contradicted"
+    (earlier / "results.json").write_text(json.dumps(results))
+    (earlier / "tables/sizes.csv").write_text("size\n6\n")
+    failures = cli("verify", code=1).stdout.split("\n", 1)[1]
+    assert all(name in failures for name in ("toy.size", "toy.invented", "claim.big.verdict", "tables/sizes.csv"))
+    assert "toy.seed" not in failures  # within its tolerance
+
+
+def test_a_verdict_may_tip_within_tolerance():
+    def results(high):
+        claim = Claim("small", "It is small.", Rule("Size", below=1), "None.").measured(0.5, 0, high)
+        return {"metrics": {}, "tolerances": {"claim.small": 0.05}, "claims": [claim.to_dict()]}
+
+    near, far = compare_results(results(0.99), results(1.01)), compare_results(results(0.9), results(1.01))
+    assert near["agrees"].all() and "tipped from supported to inconclusive" in summarise(near)
+    assert not far["agrees"].all()
+
+
+def test_verify_does_not_compare_across_variants(cli, earlier):
+    assert "cannot be compared" in cli("verify", "-p", "fate", "other", code=2).stderr
+
+
+def test_verify_needs_a_report_that_it_can_read(cli, earlier):
+    (earlier / "results.json").write_text('{"format": 2}')
+    assert "Upgrade" in cli("verify", code=2).stderr
+    assert "Cannot read" in cli("verify", "--profile", "large", code=2).stderr
