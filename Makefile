@@ -35,9 +35,10 @@ check: $(DEV)  ## Lint, check types, and check that omni_nb/ and the stored outp
 	"$(BIN)/mypy"
 	"$(BIN)/python" tools/check_notebooks.py
 
-export: $(DEV)  ## Format the notebooks, and export omni_nb/ from them.
+export: $(DEV)  ## Format the notebooks, export omni_nb/ from them, and update the sidebar, README and surface.
 	"$(BIN)/ruff" format --quiet
 	"$(BIN)/nbdev-export"
+	"$(BIN)/python" tools/listings.py
 
 refresh: export  ## Regenerate reports/ and the notebooks' stored outputs together.
 	"$(BIN)/python" tools/refresh.py $(ARGS)

@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import signal
@@ -18,6 +19,10 @@ settings.load_profile("seeded")
 # The tests already run side by side, so each has one core unless it asks for more jobs.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks torch's millions of objects again
 
 
 @pytest.fixture(scope="session", autouse=True)

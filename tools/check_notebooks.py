@@ -29,9 +29,9 @@ def target_faults(root: Path) -> Iterator[str]:
             sources[Path("omni_nb", *module.split(".")).with_suffix(".py")].append(notebook.name)
         if re.search(r"^#\s*\|\s*export[si]?:? +\S", code, re.M):
             yield f"{notebook.name} exports a cell into another notebook's module"
-    yield from (
-        f"{module} is exported twice: {', '.join(names)}" for module, names in sources.items() if len(names) > 1
-    )
+    for module, names in sources.items():
+        if len(names) > 1:
+            yield f"{module} is exported twice: {', '.join(names)}"
     for module in sorted((root / "omni_nb").rglob("*.py")):
         if module.name not in ("__init__.py", "_modidx.py") and module.relative_to(root) not in sources:
             yield f"{module.relative_to(root)} is orphaned: no notebook exports it"
@@ -54,7 +54,8 @@ def output_faults() -> Iterator[str]:
     """A paper's notebook must show the run that is in reports/."""
     settings = load_settings()
     for paper in settings.names("papers"):
-        report, notebook = settings.reports("quick") / paper, settings.notebook(paper)
+        report = settings.reports("quick") / paper
+        notebook = settings.notebook(paper)
         if f"Results {fingerprint(report)}" not in notebook.read_text(encoding="utf-8"):
             yield f"{notebook.name}'s stored outputs are not those of {report}: run `make refresh`"
 

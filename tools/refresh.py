@@ -35,7 +35,8 @@ def refresh(chosen: list[Path]) -> None:
     papers = {settings.notebook(paper).resolve(): paper for paper in settings.names("papers")}
     for notebook in sorted(chosen, key=lambda path: path not in papers):
         print(notebook.name, file=sys.stderr)
-        if paper := papers.get(notebook):
+        if notebook in papers:
+            paper = papers[notebook]
             report = settings.reports("quick") / paper
             reproduce(notebook, settings.parameters(paper, "quick", {}), report)
             store_outputs(notebook, report / "notebook.ipynb")

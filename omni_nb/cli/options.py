@@ -45,14 +45,18 @@ class PairedCommand(TyperCommand):
     """A command that accepts `-p NAME VALUE`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        joined, rest = [], iter(args)
+        joined = []
+        rest = iter(args)
         for word in rest:
             joined.append(word)
             if word == "-p":
-                name = next(rest, "")
-                if "=" not in name and (value := next(rest, None)) is None:
-                    raise InputError("-p needs a name and a value, as in: -p folds 3")
-                joined.append(name if "=" in name else f"{name}={value}")
+                pair = next(rest, "")
+                if "=" not in pair:
+                    value = next(rest, None)
+                    if value is None:
+                        raise InputError("-p needs a name and a value, as in: -p folds 3")
+                    pair += f"={value}"
+                joined.append(pair)
         return super().parse_args(ctx, joined)
 
 # %% ../../nbs/cli/00_options.ipynb #paths_in
@@ -78,7 +82,7 @@ def run_verb(paper: str, function: str, options: dict[str, Any], command: str = 
         claiming(out, command or f"{paper} {function}", _paths_in(options.values())),
         resumable(),
         cluster(options.pop("scheduler", None)),
-        table_encoding(options.pop("encoding")),
+        table_encoding(options.pop("encoding", None)),
     ):
         result = getattr(import_module(f"omni_nb.{paper}"), function)(**options)
         result.save(out, latex)

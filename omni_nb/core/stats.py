@@ -61,15 +61,18 @@ def judge(differences: Mapping[str, Estimate], margin: float) -> pd.DataFrame:
     """A row per difference, with its 95% interval (uncorrected), its Holm-corrected p-values and the finding."""
     rows = {}
     for name, estimate in differences.items():
-        positive, below_margin = estimate.p_above(0), 1 - estimate.p_above(margin)
-        p_values = min(positive, 1 - positive), max(estimate.p_above(-margin), below_margin), below_margin
-        rows[name] = (estimate.mean, *estimate.interval, *p_values)
+        p_positive = estimate.p_above(0)
+        p_different = min(p_positive, 1 - p_positive)
+        p_no_better = 1 - estimate.p_above(margin)
+        p_equivalent = max(estimate.p_above(-margin), p_no_better)
+        rows[name] = (estimate.mean, *estimate.interval, p_different, p_equivalent, p_no_better)
     tests = ["p_different", "p_equivalent", "p_no_better"]
     table = pd.DataFrame(
         list(rows.values()), index=list(rows), columns=["difference", "low", "high", *tests], dtype=float
     )
-    for test in tests if rows else ():
-        table[test] = multipletests((2 * table[test]).clip(upper=1), method="holm")[1]
+    if rows:
+        for test in tests:
+            table[test] = multipletests((2 * table[test]).clip(upper=1), method="holm")[1]
     different, equivalent, no_better = (table[test] < 0.05 for test in tests)
     table["finding"] = np.select(
         [different & (table["difference"] > 0), different, equivalent, no_better],

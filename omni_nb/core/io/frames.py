@@ -60,7 +60,8 @@ def index_columns(table: pd.DataFrame) -> pd.DataFrame:
 # %% ../../../nbs/core/io/08_frames.ipynb #with_index_columns
 def with_index_columns(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its index as its first columns, whose number is in `attrs["index_columns"]`."""
-    levels, table = index_columns(table), table.copy(deep=False)
+    levels = index_columns(table)
+    table = table.copy(deep=False)
     with warnings.catch_warnings(action="ignore", category=pd.errors.PerformanceWarning):
         for place, name in enumerate(levels.columns):
             table.insert(place, name, levels.iloc[:, place].array, allow_duplicates=True)

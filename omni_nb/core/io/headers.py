@@ -20,21 +20,23 @@ def _has_number(row: list[str]) -> bool:
     return any(re.fullmatch(r"[+-]?[\d.,]+|NA", cell.strip()) for cell in row)
 
 # %% ../../../nbs/core/io/07_headers.ipynb #header_row
+def _filled_cells(row: list[str]) -> int:
+    """How many cells have text. A header's first cell is often blank, above the rows' names, and counts too."""
+    filled = len([*filter(str.strip, row)])
+    if filled == len(row) - 1 and not row[0].strip():
+        return len(row)
+    return filled
+
+
 def _header_row(rows: dict[int, list[str]], usual: int) -> int:
-    filled = {number: len([*filter(str.strip, row)]) for number, row in islice(rows.items(), 200)}
-    for number in filled:  # a header's first cell is often blank, above the rows' names
-        filled[number] += filled[number] == len(rows[number]) - 1 and not rows[number][0].strip()
+    filled = {number: _filled_cells(row) for number, row in islice(rows.items(), 200)}
     fullest = max(filled.values())
     wide = [n for n, count in filled.items() if len(rows[n]) >= usual - 1 and 2 * count > fullest] or [min(rows)]
     if _QIIME_HEADER.fullmatch(rows[wide[0]][0].strip()):
         return wide[0]
     plain = [n for n in wide if not rows[n][0].startswith("#")]
-    if (
-        len(plain) > 1
-        and plain[0] > wide[:2][-1]
-        and rows[wide[0]][0].startswith("#")
-        and not _has_number(rows[plain[0]])
-    ):
+    follows_remarks = len(plain) > 1 and rows[wide[0]][0].startswith("#") and plain[0] > wide[1]
+    if follows_remarks and not _has_number(rows[plain[0]]):
         wide = plain
     is_short = len(wide) > 2 and len(rows[wide[0]]) < usual
     if is_short and not _has_number(rows[wide[1]]) and _has_number(rows[wide[2]][1:]):

@@ -53,7 +53,10 @@ def id_columns(table: pd.DataFrame, used: Container[str] = ()) -> list[str]:
     headed = [name for name in table.columns if is_id_heading(name)]
     if any(name not in used for name in headed):
         return headed
-    return headed + [name for name in table.columns if name not in used and _could_be_ids(name, table[name])][:1]
+    for name in table.columns:
+        if name not in used and _could_be_ids(name, table[name]):
+            return [*headed, name]
+    return headed
 
 # %% ../../../nbs/core/io/11_ids.ipynb #with-ids
 def with_ids(table: pd.DataFrame, ids: Mapping[str, np.ndarray], after: str | None = None) -> pd.DataFrame:

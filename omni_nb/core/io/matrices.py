@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['WIDE', 'Block', 'floats', 'has_decimal_commas', 'read_matrix']
 
-# %% ../../../nbs/core/io/06_matrices.ipynb #imports
+# %% ../../../nbs/core/io/06_matrices.ipynb #chain
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -70,7 +71,9 @@ def _tall_blocks(text: TableText, skip: int, numeric: list[int], textual: list[i
 
 # %% ../../../nbs/core/io/06_matrices.ipynb #wide_blocks
 def _wide_blocks(text: TableText, skip: int, numeric: list[int], textual: list[int]) -> Iterator[Block]:
-    reader, width, gaps = text.rows(), len(numeric) + len(textual), pa.array(GAPS)
+    reader = text.rows()
+    width = len(numeric) + len(textual)
+    gaps = pa.array(GAPS)
     places = pa.array(numeric)
     for row in reader:
         if reader.line_num <= skip:
@@ -88,7 +91,10 @@ def _mask(flags: pa.Array) -> np.ndarray:
 
 def _parsed(cells: pa.Array, commas: bool) -> tuple[np.ndarray, dict[int, str]]:
     """The cells as floats and, by place, those that must keep their text."""
-    numbers = floats(pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".") if commas else cells)
+    pointed = cells
+    if commas:  # a cell with a point is then no number
+        pointed = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+    numbers = floats(pointed)
     is_kept = ~(np.abs(numbers) < 1e15) & _mask(cells.is_valid())
     if is_kept.any():
         is_kept[is_kept] = ~_mask(pc.is_in(cells.filter(is_kept), pa.array(NUMBER_GAPS)))
@@ -115,6 +121,31 @@ def _frame(values: np.ndarray, numeric: list[int], texts: dict[int, dict[int, st
 def _has_points(cells: Iterable[str | None]) -> bool:
     return any(cell and re.fullmatch(r"\s*[+-]?\d*\.\d+\s*", cell) for cell in cells)
 
+# %% ../../../nbs/core/io/06_matrices.ipynb #read-blocks
+def _read_blocks(
+    text: TableText, skip: int, numeric: list[int], textual: list[int], commas: bool
+) -> tuple[np.ndarray, dict[int, dict[int, str | None]]]:
+    """The numeric columns as floats, and the cells that stay text, by column and then by row."""
+    width = len(numeric) + len(textual)
+    blocks = _wide_blocks if width > WIDE else _tall_blocks
+    texts: dict[int, dict[int, str | None]] = {place: {} for place in textual}
+    parsing = []
+    rows = 0
+    with ThreadPoolExecutor(1) as beside:  # one block is parsed while the next is split
+        for count, cells, words in blocks(text, skip, numeric, textual):
+            check_cells(text.where, (rows + count) * width)
+            parsing.append((rows, count, beside.submit(_parsed, cells, commas)))
+            for place, column in zip(textual, words, strict=True):
+                texts[place].update(enumerate(column, rows))
+            rows += count
+    parts = []
+    for first, count, parsed in parsing:
+        numbers, kept = parsed.result()
+        parts.append(numbers.reshape(len(numeric), count).T)
+        for n, cell in kept.items():
+            texts.setdefault(numeric[n // count], {})[first + n % count] = cell
+    return np.concatenate(parts), texts
+
 # %% ../../../nbs/core/io/06_matrices.ipynb #read_matrix
 def read_matrix(
     text: TableText, skip: int, header: list[str], head: list[list[str]], is_text: Callable[[str], object]
@@ -129,29 +160,12 @@ def read_matrix(
     if not numeric:
         return None
     textual = sorted(set(range(len(header))) - set(numeric))
-    commas = text.separator != "," and has_decimal_commas(pa.array([cell for row in head for cell in row], pa.string()))
-    blocks = _wide_blocks if len(header) > WIDE else _tall_blocks
-    texts: dict[int, dict[int, str | None]] = {place: {} for place in textual}
-    parsing, rows = [], 0
+    commas = text.separator != "," and has_decimal_commas(pa.array(chain.from_iterable(head), pa.string()))
     try:
-        with ThreadPoolExecutor(1) as beside:  # one block is parsed while the next is split
-            for count, cells, words in blocks(text, skip, numeric, textual):
-                check_cells(text.where, (rows + count) * len(header))
-                parsing.append((rows, count, beside.submit(_parsed, cells, commas)))
-                for place, column in zip(textual, words, strict=True):
-                    texts[place].update(enumerate(column, rows))
-                rows += count
+        values, texts = _read_blocks(text, skip, numeric, textual, commas)
     except (pa.ArrowInvalid, csv.Error):
         return None
-    parts = []
-    for first, count, parsed in parsing:
-        numbers, kept = parsed.result()
-        parts.append(numbers.reshape(len(numeric), count).T)
-        for n, cell in kept.items():
-            texts.setdefault(numeric[n // count], {})[first + n % count] = cell
     if commas and any(_has_points(cells.values()) for place, cells in texts.items() if place):
         return None
-    values = np.concatenate(parts)
-    del parts, parsing
     pa.default_memory_pool().release_unused()
     return _frame(values, numeric, texts).set_axis(header, axis=1)

@@ -21,7 +21,9 @@ def clean_name(cell: Any) -> str:
     if cell is None or cell is pd.NaT or cell is pd.NA:
         return ""
     if isinstance(cell, float | np.floating):
-        return "" if np.isnan(cell) else str(int(cell) if cell.is_integer() else cell)
+        if np.isnan(cell):
+            return ""
+        return str(int(cell)) if cell.is_integer() else str(cell)
     text = str(cell)
     if not text.isascii():
         text = unicodedata.normalize("NFC", re.sub("[\u200b\u200e\u200f\u2060\ufeff]", "", text))
@@ -51,13 +53,16 @@ def folded(name: str) -> str:
 # %% ../../../nbs/core/io/03_names.ipynb #usual_spellings
 def usual_spellings(names: Iterable[str]) -> dict[str, str]:
     """For each name, the commonest of those that fold as it does. The genotypes `AA`, `Aa` and `aa` stay apart."""
-    usual: dict[str, str] = {}
     counts = Counter(names)
     genotypes = {name.casefold() for name in counts if re.fullmatch(r"[A-Z][a-z]", name) and name[0].lower() == name[1]}
-    return {
-        name: name if folded(name) in genotypes else usual.setdefault(folded(name), name)
-        for name, _ in counts.most_common()
-    }
+    commonest: dict[str, str] = {}
+    spellings = {}
+    for name, _ in counts.most_common():
+        if folded(name) in genotypes:
+            spellings[name] = name
+        else:
+            spellings[name] = commonest.setdefault(folded(name), name)
+    return spellings
 
 # %% ../../../nbs/core/io/03_names.ipynb #gaps
 def _spellings(words: str) -> frozenset[str]:

@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet
 
 from ..errors import InputError
 from .matrices import floats, has_decimal_commas
@@ -49,7 +48,9 @@ def _parse_columns(
     is_meant = ~np.isnan(numbers)  # and 1,234.5 or "2.1 mg": meant as numbers, so never set aside
     is_meant[~np.isfinite(numbers)] |= words.str.fullmatch(r"[<>+-]?\d[\d\s']*[.,][\d.,\s]+\D{0,5}").to_numpy(bool)
     is_numeric = is_meant.sum(0) >= (is_stray & ~is_meant).sum(0)
-    for row, column in np.argwhere(is_stray & is_numeric)[:1]:
+    strays = np.argwhere(is_stray & is_numeric)
+    if len(strays):
+        row, column = strays[0]
         problem = "is not a plain, finite number. Write numbers as 1234.5, and leave a missing one empty."
         raise refuse(row, column, f"'{cells[row, column]}' {problem}")
     return numbers, is_numeric
@@ -57,7 +58,8 @@ def _parse_columns(
 # %% ../../../nbs/core/io/10_numbers.ipynb #thousands
 def _thousands_point(values: np.ndarray) -> tuple[int, int] | None:
     """The row and column of a number whose point seems to mark thousands."""
-    sample = values[:, :: 1 + values.size // 200_000]
+    stride = 1 + values.size // 200_000
+    sample = values[:, ::stride]
     is_whole = sample == np.rint(sample)
     is_fraction = ~is_whole & ~np.isnan(sample)
     if not is_fraction.any() or not (is_whole & (sample >= 100)).any():
@@ -70,7 +72,7 @@ def _thousands_point(values: np.ndarray) -> tuple[int, int] | None:
     if len(np.unique(whole)) < 3 or 2 * len(whole) <= len(hundreds):
         return None
     row, column = np.argwhere(has_three & suspects)[0]
-    return row, column * (1 + values.size // 200_000)
+    return row, column * stride
 
 # %% ../../../nbs/core/io/10_numbers.ipynb #numeric_columns
 def numbers_in(table: pd.DataFrame, where: str, transposed: bool = False) -> tuple[np.ndarray, np.ndarray]:
@@ -80,13 +82,15 @@ def numbers_in(table: pd.DataFrame, where: str, transposed: bool = False) -> tup
     """
 
     def refusal(places: np.ndarray, row: int, column: int, problem: str) -> InputError:
-        down, across = table.index[row], table.columns[places[column]]
+        down = table.index[row]
+        across = table.columns[places[column]]
         place = f"row {across!r}, column {down!r}" if transposed else f"row {down}, column {across!r}"
         return InputError(f"{where}, {place}: {problem}")
 
     plain = [kind for kind in table.dtypes.unique() if isinstance(kind, np.dtype) and kind.kind in "fiub"]
     is_numeric = table.dtypes.isin(plain).to_numpy(copy=True)
-    ready, rest = np.flatnonzero(is_numeric), np.flatnonzero(~is_numeric)
+    ready = np.flatnonzero(is_numeric)
+    rest = np.flatnonzero(~is_numeric)
     values = table.iloc[:, ready].to_numpy(float)  # never as objects, which take four times the room
     infinite = ready[np.isinf(values).any(0)]
     if len(infinite):
@@ -95,11 +99,13 @@ def numbers_in(table: pd.DataFrame, where: str, transposed: bool = False) -> tup
         has_points = any((part > np.floor(part)).any() for part in np.array_split(values, 100))
         parsed, is_numeric[rest] = _parse_columns(table.iloc[:, rest], has_points, partial(refusal, rest))
     if is_numeric[rest].any():
-        merged, places = np.empty((len(table), is_numeric.sum()), order="F"), is_numeric.cumsum() - 1
+        merged = np.empty((len(table), is_numeric.sum()), order="F")
+        places = is_numeric.cumsum() - 1
         merged[:, places[ready]] = values
         merged[:, places[rest[is_numeric[rest]]]] = parsed[:, is_numeric[rest]]
         values = merged
-    if dotted := _thousands_point(values):
+    dotted = _thousands_point(values)
+    if dotted:
         problem = "seems to have a point that marks thousands, since the smaller numbers are whole. Save the table"
         raise refusal(np.flatnonzero(is_numeric), *dotted, f"'{values[dotted]:.3f}' {problem} without thousands marks.")
     return values, is_numeric

@@ -24,18 +24,19 @@ from .tables import find_column, plain_name, read_table, without_questions
 
 # %% ../../../nbs/core/io/12_sheets.ipynb #in_order
 def in_order(names: Iterable[str | None]) -> list[str]:
-    """The distinct names, sorted, with whole numbers by value."""
+    """The distinct names, sorted, with whole numbers first and by value."""
     distinct = {name for name in names if name is not None}
-    return sorted(
-        distinct, key=lambda name: (0, int(name), name) if re.fullmatch(r"-?\d{1,18}", name) else (1, 0, name)
-    )
+    numbers = {name for name in distinct if re.fullmatch(r"-?\d{1,18}", name)}
+    return sorted(numbers, key=lambda name: (int(name), name)) + sorted(distinct - numbers)
 
 # %% ../../../nbs/core/io/12_sheets.ipynb #codes
 def codes(names: np.ndarray, known: Sequence[str]) -> np.ndarray:
     """Each name's place in `known`, or -1. Capitals matter only where they tell two known names apart."""
-    places = {folded(clean_name(name)): n for n, name in enumerate(known)} | {name: n for n, name in enumerate(known)}
+    places = {folded(clean_name(name)): place for place, name in enumerate(known)}
+    places |= {name: place for place, name in enumerate(known)}
     member, distinct = pd.factorize(names)
-    return np.array([*(places.get(name, places.get(folded(name), -1)) for name in distinct), -1])[member]
+    found = [places.get(name, places.get(folded(name), -1)) for name in distinct]
+    return np.array([*found, -1])[member]  # a gap is member -1
 
 # %% ../../../nbs/core/io/12_sheets.ipynb #source-typealias-str-path
 Source: TypeAlias = str | Path | pd.DataFrame
@@ -72,12 +73,16 @@ class Sheet:
 
     def in_one_spelling(self, *columns: str) -> tuple["Sheet", list[str]]:
         """The sheet with these columns' names capitalised as they most often are in the first, and what was merged."""
-        table, spellings, merged = self.table.copy(deep=False), dict[str, str](), list[str]()
+        table = self.table.copy(deep=False)
+        spellings: dict[str, str] = {}
+        merged = []
         for column in map(self.find, columns):
             names = pd.Series(self.names(column), table.index, dtype=object)
             usual = {name: spellings.setdefault(folded(name), name) for name in names.value_counts().index}
-            if changed := [f"{name!r} as {other!r}" for name, other in usual.items() if name != other]:
-                table[column], merged = names.map(usual), merged + changed
+            changed = [f"{name!r} as {other!r}" for name, other in usual.items() if name != other]
+            if changed:
+                table[column] = names.map(usual)
+                merged += changed
         return replace(self, table=table), merged
 
     def numbers(self, column: str) -> np.ndarray | None:
@@ -93,7 +98,8 @@ class Sheet:
 
     def required_numbers(self, column: str) -> np.ndarray:
         """The numbers of a column that can hold nothing else."""
-        if (numbers := self.numbers(column)) is None:
+        numbers = self.numbers(column)
+        if numbers is None:
             names = self.names(column)
             numbers = pd.to_numeric(names, errors="coerce").astype(float)
             self.refuse(pd.notna(names) & ~np.isfinite(numbers), column, "{} is not a number. Write numbers as 1234.5.")
@@ -109,8 +115,11 @@ class Sheet:
     def refuse(self, faulty: np.ndarray, column: str, problem: str) -> None:
         """Raise an error for the first faulty row, if there is one. `{}` in `problem` stands for its cell."""
         if faulty.any():
-            first, others = int(faulty.argmax()), int(faulty.sum()) - 1
-            place = f"row {self.table.index[first]}" + (f" and {others:,} more" if others else "")
+            first = int(faulty.argmax())
+            others = int(faulty.sum()) - 1
+            place = f"row {self.table.index[first]}"
+            if others:
+                place += f" and {others:,} more"
             cell = repr(str(self.table[self.find(column)].iloc[first]))
             raise InputError(f"{self.where}, {place}, column {column!r}: {problem.replace('{}', cell, 1)}")
 

@@ -41,9 +41,12 @@ def _filled_rows(text: TableText) -> Iterator[tuple[int, list[str], int]]:
 # %% ../../../nbs/core/io/09_tables.ipynb #head
 def _head(text: TableText) -> tuple[dict[int, list[str]], dict[int, int]]:
     """The first rows, and the line on which each ends."""
-    rows, lines, cells = {}, {}, 0
+    rows = {}
+    lines = {}
+    cells = 0
     for number, row, line in _filled_rows(text):
-        rows[number], lines[number] = row, line
+        rows[number] = row
+        lines[number] = line
         cells += min(len(row), 2000)
         if cells > 20_000:
             break
@@ -103,14 +106,32 @@ def without_questions(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     count = question_rows(table)
     if not count:
         return table, []
-    return table.iloc[count:], [
-        f"{count} row(s) under the header are Qualtrics' questions and their ids, and are skipped."
-    ]
+    note = f"{count} row(s) under the header are Qualtrics' questions and their ids, and are skipped."
+    return table.iloc[count:], [note]
 
-# %% ../../../nbs/core/io/09_tables.ipynb #parse_table
+# %% ../../../nbs/core/io/09_tables.ipynb #large
 LARGE_BYTES = 100_000
 
 
+def _can_read_as_matrix(text: TableText, header: list[str], body: list[list[str]]) -> bool:
+    if not body or len(text.data) <= LARGE_BYTES:
+        return False
+    has_padded_quotes = b'"' in text.data and f'{text.separator} "'.encode() in text.data  # which Arrow would keep
+    return not has_padded_quotes and all(len(row) == len(header) and not is_remark(row, header) for row in body)
+
+# %% ../../../nbs/core/io/09_tables.ipynb #without-blanks
+def _without_blank_rows(table: pd.DataFrame) -> pd.DataFrame:
+    is_blank = table.iloc[:, 0].fillna("").eq("").to_numpy(copy=True)
+    is_blank[is_blank] = table[is_blank].replace("", None).isna().all(axis=1)
+    return table[~is_blank] if is_blank.any() else table
+
+
+def _without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
+    keep = table.columns != ""
+    keep[~keep] = table.loc[:, ~keep].notna().any().to_numpy()
+    return table if keep.all() else table.loc[:, keep]
+
+# %% ../../../nbs/core/io/09_tables.ipynb #parse_table
 def parse_table(
     text: TableText, missing: Collection[str] = GAPS, is_text: Callable[[str], object] | None = None
 ) -> pd.DataFrame:
@@ -122,22 +143,17 @@ def parse_table(
     start, header = find_header(head)
     body = [row for number, row in head.items() if number > start]
     table = None
-    is_regular = body and all(len(row) == len(header) and not is_remark(row, header) for row in body)
-    has_padded_quotes = b'"' in text.data and f'{text.separator} "'.encode() in text.data  # which Arrow would keep
-    if is_text and is_regular and len(text.data) > LARGE_BYTES and not has_padded_quotes:
+    if is_text and _can_read_as_matrix(text, header, body):
         table = read_matrix(text, lines[start], header, body, is_text)
     if table is None:
         table = _all_text(text, start, header)
     else:
         table.index += start + 1
-        is_blank = table.iloc[:, 0].fillna("").eq("").to_numpy(copy=True)
-        is_blank[is_blank] = table[is_blank].replace("", None).isna().all(axis=1)
-        table = table[~is_blank] if is_blank.any() else table
+        table = _without_blank_rows(table)
     repeats = _header_repeats(table)
-    table = _tidied(table.drop(index=repeats) if repeats else table, missing)
-    keep = table.columns != ""
-    keep[~keep] = table.loc[:, ~keep].notna().any().to_numpy()
-    table, notes = without_questions(table if keep.all() else table.loc[:, keep])
+    if repeats:
+        table = table.drop(index=repeats)
+    table, notes = without_questions(_without_blank_columns(_tidied(table, missing)))
     if repeats:
         notes.append(f"{len(repeats):,} row(s) repeat the header, as when files are joined, and are skipped.")
     table.attrs = {"where": text.where, "notes": notes}
@@ -153,9 +169,8 @@ def read_parquet(path: Path) -> pd.DataFrame | None:
     with opening(path, "Parquet"), collector_paused():
         about = pyarrow.parquet.read_metadata(content)
         check_cells(path, about.num_rows * about.num_columns)
-        check_size(
-            path, sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)), path.stat().st_size
-        )
+        unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+        check_size(path, unpacked, path.stat().st_size)
         table = pyarrow.parquet.ParquetFile(content).read().to_pandas(integer_object_nulls=True)
     table = with_index_columns(as_frame(table, "table")).set_axis(range(1, len(table) + 1))
     table.attrs |= {"where": str(path), "notes": []}
@@ -176,7 +191,9 @@ def plain_name(name: object) -> str:
 def find_column(columns: Iterable[str], name: str, where: str) -> str:
     """The one entry of `columns` that `name` stands for."""
     names = columns.tolist() if isinstance(columns, pd.Index) else list(columns)
-    found = [c for c in names if c == name] or [c for c in names if plain_name(c) == plain_name(name)]
+    found = [column for column in names if column == name]
+    if not found:
+        found = [column for column in names if plain_name(column) == plain_name(name)]
     if len(found) > 1:
         raise InputError(f"{where} has {len(found)} columns called {name!r}. Rename all but one.")
     if not found:

@@ -68,9 +68,10 @@ def separator_of(data: bytes) -> str:
     """The separator of a table's first rows."""
 
     def regularity(separator: str) -> int:
-        widths, reader = Counter[int](), TableText(data, "", separator).rows(strict=False)
-        for row in islice(reader, 50):
-            widths[len(row)] += len(row) > 1
+        widths = Counter[int]()
+        for row in islice(TableText(data, "", separator).rows(strict=False), 50):
+            if len(row) > 1:
+                widths[len(row)] += 1
             if len(row) > 1000 and widths[len(row)] > 5:  # wide rows are slow, and a few settle it
                 return 50
         return max(widths.values(), default=0)
@@ -97,7 +98,11 @@ def opening(path: Path, kind: str) -> Iterator[None]:
 
 # %% ../../../nbs/core/io/04_texts.ipynb #workbook
 def _cell_text(value: object) -> str:
-    return "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if value is None:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
 
 
 def _workbook(data: bytes, path: Path) -> TableText:
@@ -115,7 +120,10 @@ def _workbook(data: bytes, path: Path) -> TableText:
     width = max(map(len, rows), default=0)
     check_cells(path, width * sum(map(bool, rows)))
     text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows(row and row + ("",) * (width - len(row)) for row in rows)
+    writer = csv.writer(text, delimiter="\t")
+    for row in rows:
+        padding = width - len(row) if row else 0  # an empty row stays empty
+        writer.writerow(row + ("",) * padding)
     where = str(path)
     if others:
         where += f" (only its first sheet, {first.title!r}, is read, and not {some(sheet.title for sheet in others)})"

@@ -53,8 +53,7 @@ def _for_any_engine(letter: str) -> str:
 def latex_table(table: pd.DataFrame) -> str:
     """A `tabular` with the rules of booktabs, and three decimals."""
     text = table.style.hide().format(_cell).format_index(_cell, axis=1).to_latex(hrules=True)
-    if needs_unicode_engine(text):
-        return "% This table needs XeLaTeX or LuaLaTeX, and a font with all of its characters.\n" + "".join(
-            map(_for_any_engine, text)
-        )
-    return text
+    if not needs_unicode_engine(text):
+        return text
+    note = "% This table needs XeLaTeX or LuaLaTeX, and a font with all of its characters.\n"
+    return note + "".join(map(_for_any_engine, text))

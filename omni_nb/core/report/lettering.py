@@ -50,8 +50,8 @@ def fit_labels(figure: Figure) -> None:
         if lines:
             figure.set_figheight(max(figure.get_figheight(), 1.5 + 0.2 * lines))
         _fit_ticks(axes.xaxis, max(16, 90 // max(len(axes.get_xticks()), 1)))
-        for title in (axes.title, axes.xaxis.label, axes.yaxis.label):
-            title.set_text(fitted([title.get_text()], 60 if title is axes.yaxis.label else 100, 2)[0])
+        for title, width in ((axes.title, 100), (axes.xaxis.label, 100), (axes.yaxis.label, 60)):
+            title.set_text(fitted([title.get_text()], width, lines=2)[0])
     for legend in filter(None, [*figure.legends, *(axes.get_legend() for axes in figure.axes)]):
         texts = legend.get_texts()
         for text, short in zip(texts, fitted([text.get_text() for text in texts], 50), strict=True):

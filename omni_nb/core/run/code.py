@@ -59,8 +59,10 @@ def note_modules() -> None:
     """Note the files of the modules that were loaded since the last call."""
     for name in sys.modules.keys() - _LOADED.keys():
         file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-        is_watched = isinstance(file, str) and not name.startswith("__") and not is_known(name)
-        _LOADED[name] = (str(file), _written(str(file))) if is_watched else ("", None)
+        if isinstance(file, str) and not name.startswith("__") and not is_known(name):
+            _LOADED[name] = (file, _written(file))
+        else:
+            _LOADED[name] = ("", None)
 
 # %% ../../../nbs/core/run/03_code.ipynb #changed_modules
 def changed_modules() -> dict[str, tuple[int, int] | None]:

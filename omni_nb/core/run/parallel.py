@@ -10,7 +10,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, closing, suppress
 from pickle import PicklingError
@@ -41,7 +41,8 @@ def job_count(jobs: int) -> int:
 def on_one_thread(function: Callable[..., Outcome], *arguments: Any) -> Outcome:
     """Call `function` with the numerical libraries held to one thread."""
     with ExitStack() as restore:
-        if torch := sys.modules.get("torch"):  # only if the task's own module loaded it
+        torch = sys.modules.get("torch")  # only if the task's own module loaded it
+        if torch:
             restore.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)
         restore.enter_context(threadpool_limits(1))
@@ -92,6 +93,22 @@ def _run_locally(
             if shared_above is None:
                 raise RunError("The work cannot be sent to other processes. Run it with --jobs 1.") from None
 
+# %% ../../../nbs/core/run/06_parallel.ipynb #progress-bar
+def _with_progress(arriving: Iterable[Outcome], label: str | None, done: int, total: int) -> Iterable[Outcome]:
+    if label and done:
+        print(f"{label}: {done:,} of {total:,} were finished by an earlier run.", file=sys.stderr)
+    pause = 0.5 if sys.stderr.isatty() else 5
+    return tqdm(arriving, label, total, initial=done, disable=not label, mininterval=pause, smoothing=0, ncols=80)
+
+# %% ../../../nbs/core/run/06_parallel.ipynb #try-store
+def _try_to_store(key: str, result: Any) -> bool:
+    try:
+        state.store(key, result)
+    except OSError as error:
+        print(f"This run cannot be resumed: {error.strerror} in {state.entry_path('')}.", file=sys.stderr)
+        return False
+    return True
+
 # %% ../../../nbs/core/run/06_parallel.ipynb #run_tasks
 def run_tasks(
     function: Callable[..., Outcome],
@@ -105,28 +122,25 @@ def run_tasks(
 
     Set `keep` to False if a result depends on more than its arguments, and `remote` if a task cannot leave the machine.
     """
-    workers, keep = job_count(jobs), keep and state.mode() != "off"
-    keys = state.task_keys(function, tasks) if keep else [None] * len(tasks)
-    results = {number: result for number, key in enumerate(keys) if key for result in state.load(key)}
-    if results and progress:
-        print(f"{progress}: {len(results):,} of {len(tasks):,} were finished by an earlier run.", file=sys.stderr)
+    workers = job_count(jobs)
+    keep = keep and state.mode() != "off"
+    keys = {}
+    if keep:
+        keys = {number: key for number, key in enumerate(state.task_keys(function, tasks)) if key}
+    results = {number: result for number, key in keys.items() for result in state.load(key)}
+
     left = [number for number in range(len(tasks)) if number not in results]
-    if left and remote and (address := scheduler_address()):
-        arriving = run_remotely(address, on_one_thread, [(function, *tasks[number]) for number in left])
+    if left and remote and scheduler_address():
+        arriving = run_remotely(scheduler_address(), on_one_thread, [(function, *tasks[number]) for number in left])
     else:
         arriving = _run_locally(function, [tasks[number] for number in left], workers if left else 1)
-    pause = 0.5 if sys.stderr.isatty() else 5
-    style: dict[str, Any] = {"mininterval": pause, "smoothing": 0, "ncols": 80}
     with closing(arriving):
-        for place, result in tqdm(arriving, progress, len(tasks), initial=len(results), disable=not progress, **style):
-            results[left[place]] = result
-            try:
-                if keep and (key := keys[left[place]]):
-                    state.store(key, result)
-            except OSError as error:
-                keep = False
-                print(f"This run cannot be resumed: {error.strerror} in {state.entry_path('')}.", file=sys.stderr)
-    state.discard([state.entry_path(key) for key in keys if key])
+        for place, result in _with_progress(arriving, progress, len(results), len(tasks)):
+            number = left[place]
+            results[number] = result
+            if keep and number in keys:
+                keep = _try_to_store(keys[number], result)
+    state.discard([state.entry_path(key) for key in keys.values()])
     return [results[number] for number in range(len(tasks))]
 
 # %% ../../../nbs/core/run/06_parallel.ipynb #rough-duration

@@ -33,10 +33,9 @@ from .state import resumable
 def _own_kernel(sockets: Path) -> type[AsyncKernelManager]:
     class OwnKernel(AsyncKernelManager):
         def __init__(self, **options: Any) -> None:
-            private = (
-                {"transport": "ipc", "ip": str(sockets / "k")} if os.name == "posix" and len(str(sockets)) < 90 else {}
-            )
-            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **private, **options)
+            if os.name == "posix" and len(str(sockets)) < 90:  # a socket's path is limited
+                options |= {"transport": "ipc", "ip": str(sockets / "k")}
+            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             # Cells' output reaches us as messages. The process's own has only the kernel's grumbling when stopped.
@@ -68,7 +67,8 @@ def execute(notebook: Path, parameters: dict[str, Any], executed: Path) -> None:
         logging.getLogger(noisy).setLevel(logging.CRITICAL)
     with tempfile.TemporaryDirectory() as folder:
         # Papermill takes braces in a path for a template, so it never sees the user's paths.
-        source, result = Path(folder, "source.ipynb"), Path(folder, "executed.ipynb")
+        source = Path(folder, "source.ipynb")
+        result = Path(folder, "executed.ipynb")
         source.write_bytes(notebook.read_bytes())
         try:
             papermill.execute_notebook(
@@ -103,10 +103,6 @@ def reproduce(notebook: Path, parameters: dict[str, Any], out: Path) -> dict[str
         content.metadata["stamp"] = BLANK_STAMP
         (staging / executed.name).write_bytes(stamped(nbformat.writes(content).encode()))
         recorded = {name: value for name, value in parameters.items() if name not in ("out", "data_dir")}
-        seal(
-            staging,
-            read_json(staging / "manifest.json")
-            | {"command": command, "parameters": recorded, "seed": parameters["seed"]},
-            started,
-        )
+        manifest = read_json(staging / "manifest.json")
+        seal(staging, manifest | {"command": command, "parameters": recorded, "seed": parameters["seed"]}, started)
     return read_json(out / "results.json")

@@ -18,8 +18,6 @@ from omni_nb.core.io.tables import read_table
 from omni_nb.core.io.texts import read_text
 from omni_nb.core.report.report import Report, Section
 from omni_nb.offloading import score
-from omni_nb.ogbench.method.protocol import Protocol
-from omni_nb.scale import bench
 
 
 @pytest.mark.parametrize("read", [read_table, read_structures, score])
@@ -103,9 +101,3 @@ def test_no_formula_reaches_a_spreadsheet(tmp_path):
     report.write(tmp_path / "out")
     saved = pd.read_csv(tmp_path / "out/tables/a.csv")
     assert saved["'=name"].tolist() == saved["kind"].tolist() == [*("'" + cell for cell in cells[:5]), *cells[5:]]
-
-
-def test_the_parts_of_the_scale_benchmark_run():
-    assert bench.readers(["workflow.txt"])["times"].item() > 2
-    assert bench.two_jobs("elastic_net", Protocol(2, 1), max_nodes=10)["same_scores"].all()
-    assert bench.against_pandas(20)["layout"].tolist() == ["samples in rows", "genes in rows"]

@@ -1,13 +1,11 @@
-"""Report folders and downloads."""
+"""Report folders."""
 
-import hashlib
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from omni_nb import InputError, RunError
-from omni_nb.core.io.downloads import Variant, obtain
 from omni_nb.core.io.records import sha256
 from omni_nb.core.report.report import Report, Section
 from omni_nb.core.report.report_json import read_json
@@ -69,16 +67,3 @@ def test_text_stays_text(tmp_path):
 def test_a_metric_must_be_a_number():
     with pytest.raises(RunError, match="f1.gcn"):
         Report("a").record("f1", {"gcn": float("nan")}, 0.1)
-
-
-def test_a_download_is_checked_and_kept(server):
-    variants = [Variant("a.txt", hashlib.sha256(b"right").hexdigest(), f"{server.url}/a")]
-    with pytest.raises(InputError, match="Could not download A.*Put a.txt in a folder"):
-        obtain("A", variants)
-    server.files["/a"] = b"wrong"
-    with pytest.raises(InputError, match="expected hash"):
-        obtain("A", variants)
-    server.files["/a"] = b"right"
-    assert obtain("A", variants).read_bytes() == b"right"
-    server.files.clear()
-    assert obtain("A", variants).read_bytes() == b"right"

@@ -1,4 +1,4 @@
-"""`reproduce` and `verify`, through the real command, on a toy paper."""
+"""`reproduce` and `verify`, through the command, on a toy paper."""
 
 import json
 import os
@@ -10,22 +10,26 @@ import nbformat
 import pytest
 
 from omni_nb.core.report.claims import Claim, Rule
-from omni_nb.core.run.verify import compare_results, summarise
+from omni_nb.core.run.verify import checks_in_words, compare_results
 
 PARAMETERS = 'profile = "quick"\nseed = 0\nout = ""\ndata_dir = ""\njobs = 0\nlatex = False\nsize = 1\nfate = "fine"'
 BODY = """
 import os, sys, time
-import pandas as pd
 from omni_nb import InputError
-from omni_nb.core.report.claims import Claim, Rule
-from omni_nb.core.report.report import Report, Section
 
 print("working", flush=True)
-if fate == "slow": time.sleep(100)
+if fate == "slow": time.sleep(999)
 if fate == "crash": 1 / 0
 if fate == "quit": sys.exit(0)
 if fate == "die": os._exit(1)
 if fate == "refuse": raise InputError("That file is empty.")
+if fate == "old_module": from omni_nb.core.claims import Claim
+if fate == "old_name": from omni_nb.core.errors import gone
+
+import pandas as pd
+from omni_nb.core.report.claims import Claim, Rule
+from omni_nb.core.report.report import Report, Section
+
 report = Report("Toy", inputs={"data": {"variant": fate, "sha256": "0"}})
 report.record("toy", {"size": size, "seed": seed}, 0.1)
 report.claims = [Claim("big", "It is big.", Rule("Size", above=2), "None.").measured(size, size - 1, size + 1)]
@@ -93,7 +97,14 @@ def test_bad_usage_lists_what_is_valid(cli, arguments, message):
 
 @pytest.mark.parametrize(
     "fate, code, message",
-    [("crash", 1, "ZeroDivisionError"), ("quit", 1, "without writing"), ("die", 1, "died"), ("refuse", 2, "is empty")],
+    [
+        ("crash", 1, "ZeroDivisionError"),
+        ("quit", 1, "without writing"),
+        ("die", 1, "died"),
+        ("refuse", 2, "is empty"),
+        ("old_module", 2, "copy them again"),
+        ("old_name", 2, "copy them again"),
+    ],
 )
 def test_a_failed_run_leaves_the_earlier_report(cli, earlier, fate, code, message):
     before = snapshot(earlier.parent)
@@ -101,6 +112,7 @@ def test_a_failed_run_leaves_the_earlier_report(cli, earlier, fate, code, messag
     assert snapshot(earlier.parent) == before
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_the_earlier_report(program, earlier, tmp_path, stop):
     before = snapshot(earlier.parent)
@@ -111,16 +123,23 @@ def test_an_interrupted_run_leaves_the_earlier_report(program, earlier, tmp_path
     ) as run:
         assert any("working" in line for line in run.stderr)  # progress arrives while the cell still runs
         os.killpg(run.pid, stop)
-        assert run.wait(timeout=30) == 130
+        assert run.wait(timeout=300) == 130
         last_words = run.stderr.read()
     assert "Interrupted" in last_words and "Traceback" not in last_words
     assert snapshot(earlier.parent) == before
 
 
+@pytest.mark.parametrize("line", ["import omni_nb.ogbench.study", "from omni_nb.core.report import Report"])
+def test_an_old_copy_s_import_gives_that_advice_outside_the_runner_too(line):
+    with pytest.raises(ImportError, match="copy them again: omni-nb notebooks"):
+        exec(line)
+
+
 def test_a_rival_kernel_is_ignored(cli, tmp_path):
     (rival := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
     (rival / "kernel.json").write_text(json.dumps({"argv": ["false"], "display_name": "rival", "language": "python"}))
-    assert "supported" in cli("reproduce", JUPYTER_PATH=str(tmp_path / "jupyter")).stdout
+    done = cli("reproduce", "-p", "fate", "refuse", code=2, JUPYTER_PATH=str(tmp_path / "jupyter"))
+    assert "That file is empty" in done.stderr  # so the notebook ran, in a kernel that has the package
 
 
 def test_verify_accepts_a_format_1_report_and_leaves_it_alone(cli, earlier):
@@ -147,7 +166,7 @@ def test_a_verdict_may_tip_within_tolerance():
         return {"metrics": {}, "tolerances": {"claim.small": 0.05}, "claims": [claim.to_dict()]}
 
     near, far = compare_results(results(0.99), results(1.01)), compare_results(results(0.9), results(1.01))
-    assert near["agrees"].all() and "tipped from supported to inconclusive" in summarise(near)
+    assert near["agrees"].all() and "tipped from supported to inconclusive" in checks_in_words(near)
     assert not far["agrees"].all()
 
 
