@@ -266,13 +266,14 @@ website:
         - cli/02_offloading.ipynb
         - cli/03_cliqueflowmer.ipynb
         - cli/04_omnimechanism.ipynb
-        - cli/05_root.ipynb
+        - cli/99_root.ipynb
       - section: Site
         contents:
         - site/00_chapters.ipynb
         - site/01_results_page.ipynb
         - site/02_scoreboard.ipynb
         - site/03_reference.ipynb
+        - site/04_layout.ipynb
       - section: Scale
         contents:
         - scale/00_samples.ipynb

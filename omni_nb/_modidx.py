@@ -3434,6 +3434,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'omni_nb.scale.samples.write_geo': ('scale/samples.html#write_geo', 'omni_nb/scale/samples.py'),
                                        'omni_nb.scale.samples.write_h5ad': ('scale/samples.html#write_h5ad', 'omni_nb/scale/samples.py')},
             'omni_nb.site.chapters': {'omni_nb.site.chapters.chapters': ('site/chapters.html#chapters', 'omni_nb/site/chapters.py')},
+            'omni_nb.site.layout': {'omni_nb.site.layout.layout_figure': ('site/layout.html#layout_figure', 'omni_nb/site/layout.py')},
             'omni_nb.site.reference': { 'omni_nb.site.reference._member_line': ( 'site/reference.html#_member_line',
                                                                                  'omni_nb/site/reference.py'),
                                         'omni_nb.site.reference._prose': ('site/reference.html#_prose', 'omni_nb/site/reference.py'),

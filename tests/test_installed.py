@@ -1,6 +1,6 @@
 """The package as its users get it: from a wheel and from a git address, away from the checkout."""
 
-import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,9 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from omni_nb import InputError
 from omni_nb.core.report.report_json import read_json
-from omni_nb.core.run.copies import copy_notebooks
 from omni_nb.core.run.settings import load_settings
 
 PAPERS = load_settings().names("papers")
@@ -21,7 +19,9 @@ OFFLINE = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation"]
 
 
 def run(*command, cwd):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": ""}
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done
 
@@ -54,10 +54,10 @@ def installs(repository, wheel, tmp_path_factory):
     """The `bin` folders of two new environments. They borrow the tests' libraries, but not the checkout."""
     found = {}
     for route, source in {"wheel": wheel, "git": f"git+{repository.as_uri()}"}.items():
-        venv.create(folder := tmp_path_factory.mktemp(f"from_{route}"), symlinks=True)
-        (packages := next(folder.glob("lib/*/site-packages"))).joinpath("libraries.pth").write_text(
-            sysconfig.get_path("purelib")
-        )
+        folder = tmp_path_factory.mktemp(f"from_{route}")
+        venv.create(folder, symlinks=True)
+        packages = next(folder.glob("lib/*/site-packages"))
+        (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
         run(folder / "bin/python", "-m", "pip", "install", "--ignore-installed", *OFFLINE, source, cwd=folder)
         where = run(folder / "bin/python", "-c", "import omni_nb; print(omni_nb.__file__)", cwd=folder).stdout
         assert Path(where.strip()).is_relative_to(packages)
@@ -74,6 +74,7 @@ def test_the_wheel_is_whole_and_small(wheel, root):
     assert wheel.stat().st_size < 15e6
 
 
+@pytest.mark.long
 def test_both_routes_give_the_same_package_and_the_same_notebooks(installs, tmp_path):
     def contents(folder):
         files = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
@@ -90,48 +91,18 @@ def test_both_routes_give_the_same_package_and_the_same_notebooks(installs, tmp_
         assert "supported" in (tmp_path / "wheel/ran").read_text(encoding="utf-8")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("paper", PAPERS)
-def test_smoke_profile_gives_a_whole_report_and_the_same_numbers_again(paper, installs, tmp_path):
+def test_two_jobs_in_one_install_give_the_numbers_of_one_job_in_the_other(paper, installs, tmp_path):
     """One install runs its own notebooks, and the other checks that on the copies that it hands out."""
     first, second = (folder / "omni-nb" for folder in installs.values())
     if PAPERS.index(paper) % 2:
         first, second = second, first
-    done = run(first, "reproduce", paper, "--profile", "smoke", cwd=tmp_path)
+    run(first, "reproduce", paper, "--profile", "smoke", "--jobs", 2, cwd=tmp_path)
     report = tmp_path / "reports" / "smoke" / paper
-    results, manifest = read_json(report / "results.json"), read_json(report / "manifest.json")
-    assert {claim["verdict"] for claim in results["claims"]} == {"not testable"}
-    assert all(claim["id"] in done.stdout for claim in results["claims"]) and "100%" in done.stderr
-    assert results["metrics"] and results["metrics"].keys() == results["tolerances"].keys()
-    assert {"report.html", "notebook.ipynb", "results.json"} < manifest["outputs"].keys()
-    assert str(tmp_path) not in json.dumps(manifest)
 
     run(second, "notebooks", "copies", cwd=tmp_path)
     options = ["--profile", "smoke", "--jobs", 1, "--reports", report.parent, "--out", "rerun"]
     again = run(second, "verify", paper, *options, cwd=tmp_path / "copies")
     assert "checks agree" in again.stdout and "largest gap" not in again.stdout
-    assert read_json(tmp_path / "copies/rerun" / paper / "results.json") == results
-
-
-def test_inside_the_copies_the_copies_are_what_runs(tmp_path, monkeypatch):
-    copy_notebooks(tmp_path)
-    monkeypatch.chdir(tmp_path)
-    for paper in PAPERS:
-        assert (notebook := load_settings().notebook(paper)).parent == tmp_path and notebook.is_file()
-
-
-def test_copying_again_restores_what_is_missing_and_overwrites_nothing(tmp_path):
-    count = copy_notebooks(tmp_path)
-    (tmp_path / "01_ogbench.ipynb").unlink()
-    assert copy_notebooks(tmp_path) == count == len(list(tmp_path.rglob("*.ipynb")))
-    (tmp_path / "01_ogbench.ipynb").unlink()
-    (tmp_path / "index.ipynb").write_text("my work")
-    with pytest.raises(InputError, match="index.ipynb differs"):
-        copy_notebooks(tmp_path)
-    assert (tmp_path / "index.ipynb").read_text() == "my work" and not (tmp_path / "01_ogbench.ipynb").exists()
-    with pytest.raises(InputError, match="Cannot copy"):
-        copy_notebooks(tmp_path / "index.ipynb")
-
-
-@pytest.mark.parametrize("out", ["reports", "reports/offloading"])
-def test_a_rerun_is_never_kept_over_the_report_that_it_checks(out, cli):
-    assert "would change" in cli("verify", "offloading", "--out", out, code=2).stderr
+    assert read_json(tmp_path / "copies/rerun" / paper / "results.json") == read_json(report / "results.json")

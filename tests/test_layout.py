@@ -58,7 +58,7 @@ def test_chapters_are_numbered_within_rooms_and_named_for_their_modules(part):
         assert f"default_exp {module_of(chapter).removeprefix('omni_nb.')}" in chapter.read_text(encoding="utf-8")
     assert sum(map(len, numbers.values())) == len(list(ROOT.glob(f"nbs/{part}/**/[!.]*.ipynb")))
     for room, found in numbers.items():
-        assert found == [f"{number:02}" for number in range(len(found))], room
+        assert all(map(str.isdigit, found)) and len(set(found)) == len(found), room
         assert room.name in (part, *ROOMS)
 
 

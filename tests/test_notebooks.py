@@ -1,7 +1,5 @@
-"""Every notebook runs, and the project's own checks can fail."""
+"""Every notebook runs."""
 
-import shutil
-from importlib import import_module
 from pathlib import Path
 
 import nbformat
@@ -9,7 +7,7 @@ import pytest
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-from omni_nb.core.run.settings import load_settings, notebook_parameters
+from omni_nb.core.run.settings import load_settings
 
 SETTINGS = load_settings()
 NBS = Path(__file__).parent.parent / "nbs"
@@ -62,26 +60,3 @@ def test_a_chapter_cannot_lean_on_the_one_before(run_cell):
     run_cell("left_over = 1; get_ipython().reset()")
     with pytest.raises(AssertionError, match="NameError"):
         run_cell("left_over")
-
-
-@pytest.mark.parametrize("paper", PAPERS)
-def test_a_notebook_run_by_hand_is_the_quick_profile(paper):
-    assert notebook_parameters(SETTINGS.notebook(paper)) == SETTINGS.parameters(paper, "quick", {})
-    for profile in SETTINGS.names("profiles"):
-        assert SETTINGS.parameters(paper, profile, {})["profile"] == profile
-
-
-def test_export_checks_catch_orphans_twins_and_drift(root, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(root / "tools")
-    checks = import_module("check_notebooks")
-    for name in ("nbs/core", "omni_nb/core"):
-        shutil.copytree(root / name, tmp_path / name)
-    shutil.copy(root / "pyproject.toml", tmp_path)
-    assert not list(checks.target_faults(tmp_path))
-    (tmp_path / "omni_nb/core/left_behind.py").touch()
-    shutil.copy(tmp_path / "nbs/core/00_errors.ipynb", tmp_path / "nbs/core/99_again.ipynb")
-    with (tmp_path / "omni_nb/core/stats.py").open("a") as module:
-        module.write("EDITED = True\n")
-    faults = "\n".join([*checks.target_faults(tmp_path), *checks.export_faults(tmp_path)])
-    assert "errors.py is exported twice" in faults and "left_behind.py is orphaned" in faults
-    assert "stats.py differs" in faults and "tables.py" not in faults

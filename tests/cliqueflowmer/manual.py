@@ -1,0 +1,29 @@
+"""What tests/test_manual.py needs to run this paper's examples: simulated files, and smaller settings."""
+
+from pathlib import Path
+
+import pandas as pd
+from ase.build import bulk
+
+from omni_nb.cliqueflowmer.data.readers import to_cif
+
+SMALLER_COMMANDS = {
+    "cliqueflowmer optimize": "--starts 10 --steps 2 --drafts 1 --flow-steps 4",
+    "cliqueflowmer evaluate": "--steps 1 --jobs 1",
+    "cliqueflowmer train": "--preset tiny --minutes 0.01",
+}
+SMALLER_CALLS = {
+    "optimize": {"starts": 10, "steps": 2, "drafts": 1, "flow_steps": 4},
+    "evaluate": {"steps": 1, "jobs": 1},
+}
+LOCAL_DATA = {"mp20": "table.csv"}
+
+
+def write_files(rng):
+    formulas = [metal + halogen for metal in ("Li", "Na", "K", "Rb", "Cs") for halogen in ("F", "Cl", "Br", "I")]
+    salts = [bulk(name, "rocksalt", a=side) for name in formulas for side in (5.5, 6)]
+    cifs = [to_cif(salt) for salt in salts]
+    numbers = {"modulus": [salt.get_masses().mean() for salt in salts], "formation_energy_per_atom": -rng.random(40)}
+    pd.DataFrame({"cif": cifs} | numbers).to_csv("table.csv", index=False)
+    Path("my_cifs").mkdir()
+    Path("my_cifs/salt.cif").write_text(cifs[0])

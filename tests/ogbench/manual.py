@@ -1,0 +1,24 @@
+"""What tests/test_manual.py needs to run this paper's examples: simulated files, and smaller settings."""
+
+import gzip
+from pathlib import Path
+
+import pandas as pd
+
+SMALLER_COMMANDS = {"ogbench": "--folds 2 --repeats 1 --epochs 1 --no-controls --jobs 1 --data-dir data"}
+SMALLER_CALLS = {"compare": {"folds": 2, "repeats": 1, "epochs": 1, "controls": False, "jobs": 1}}
+
+
+def write_files(rng):
+    genes = pd.DataFrame(rng.normal(size=(40, 12))).add_prefix("GENE").rename(index="s{}".format)
+    clinical = pd.DataFrame({"ER": ["positive", "negative"] * 20, "patient": range(40), "chip": list("aabb") * 10})
+    genes.assign(ER=clinical["ER"].to_numpy()).to_csv("cohort.csv", index_label="sample")
+    genes.T.to_csv("expression.tsv.gz", sep="\t", index_label="gene")
+    clinical.set_index(genes.index).to_csv("clinical.csv", index_label="sample")
+    string = {
+        "links": ["protein1 protein2 combined_score", *(f"P{n} P{n + 1} 900" for n in range(11))],
+        "aliases": ["#string_protein_id\talias\tsource", *(f"P{n}\tGENE{n}\tHGNC" for n in range(12))],
+    }
+    Path("data").mkdir()
+    for name, rows in string.items():
+        Path(f"data/9606.protein.{name}.v12.0.txt.gz").write_bytes(gzip.compress("\n".join(rows).encode()))
