@@ -18,10 +18,12 @@ website:
       contents:
       - 03_cliqueflowmer.ipynb
       - guide/cliqueflowmer.ipynb
+      - guide/cliqueflowmer_results.ipynb
     - section: Omnimechanisms
       contents:
       - 04_omnimechanism.ipynb
       - guide/omnimechanism.ipynb
+      - guide/omnimechanism_results.ipynb
     - section: Manual
       contents:
       - guide/files.ipynb

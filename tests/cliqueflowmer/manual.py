@@ -10,7 +10,7 @@ from omni_nb.cliqueflowmer.data.readers import to_cif
 SMALLER_COMMANDS = {
     "cliqueflowmer optimize": "--starts 10 --steps 2 --drafts 1 --flow-steps 4",
     "cliqueflowmer evaluate": "--steps 1 --jobs 1",
-    "cliqueflowmer train": "--preset tiny --minutes 0.01",
+    "cliqueflowmer train": "--preset tiny --minutes 0.1",
 }
 SMALLER_CALLS = {
     "optimize": {"starts": 10, "steps": 2, "drafts": 1, "flow_steps": 4},
