@@ -23,7 +23,8 @@ MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
-    vocabulary, special = tokenizer["model"]["vocab"], {token["content"] for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"]
+    special = {token["content"] for token in tokenizer["added_tokens"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
@@ -34,7 +35,8 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
 
 def convert(folder: Path, target: Path) -> None:
     """Write a Llama-shaped model as GGUF."""
-    config, writer = json.loads((folder / "config.json").read_text()), gguf.GGUFWriter(target, "llama")
+    config = json.loads((folder / "config.json").read_text())
+    writer = gguf.GGUFWriter(target, "llama")
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -47,7 +49,8 @@ def convert(folder: Path, target: Path) -> None:
     add_tokenizer(writer, folder)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     for name, weights in load_file(folder / "model.safetensors").items():
-        if count := heads.get(name.split(".")[-2]):  # llama.cpp rotates neighbouring pairs, and transformers halves
+        count = heads.get(name.split(".")[-2])
+        if count:  # llama.cpp rotates neighbouring pairs, and transformers halves
             weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
         array = (weights.half() if weights.ndim > 1 else weights.float()).numpy()
         writer.add_tensor(names.get_name(name, try_suffixes=(".weight",)), array)
@@ -70,6 +73,7 @@ def wait_for(address: str) -> None:
 
 def main(scratch: Path) -> None:
     convert(Path(snapshot_download(MODEL, allow_patterns=["*.json", "*.safetensors"])), scratch / "model.gguf")
+    examples = write_examples(scratch / "examples")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 2 --n-predict 300 --log-disable".split()
@@ -79,7 +83,7 @@ def main(scratch: Path) -> None:
             model = LanguageModel(
                 f"http://127.0.0.1:{port}/v1", MODEL, samples=2, concurrency=2, cache=scratch, timeout=600
             )
-            scores = score(examples := write_examples(scratch / "examples"), model=model, text=True)
+            scores = score(examples, model=model, text=True)
         finally:
             server.terminate()
     steps = scores.steps.query("actor == 'ai'")

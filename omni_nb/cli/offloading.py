@@ -6,7 +6,6 @@
 __all__ = ['app', 'score', 'compare']
 
 # %% ../../nbs/cli/02_offloading.ipynb #imports
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +13,7 @@ import typer
 from typer import Argument, Option
 
 from .options import Encoding, Jobs, Latex, Out, Scheduler, Seed, run_verb
+from ..core.llm.language_model import LanguageModel
 
 # %% ../../nbs/cli/02_offloading.ipynb #app
 app = typer.Typer(
@@ -58,9 +58,10 @@ def score(
     """Score transcripts from Claude Code, Codex, SpecStory, Aider or ChatGPT, or a table of steps."""
     options = dict(locals())
     for_model = ("samples", "concurrency", "key_variable", "cache", "timeout", "seed", "max_tokens", "allow_http")
-    calling = {name: options.pop(name) for name in for_model}
-    if options.pop("model_url") is not None or model is not None:
-        options["model"] = import_module("omni_nb.offloading").LanguageModel(model_url, model, **calling)
+    settings = {name: options.pop(name) for name in for_model}
+    del options["model_url"]
+    if model_url is not None or model is not None:
+        options["model"] = LanguageModel(model_url or "", model or "", **settings)
     run_verb("offloading", "score", options)
 
 # %% ../../nbs/cli/02_offloading.ipynb #compare

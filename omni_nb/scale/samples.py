@@ -22,8 +22,9 @@ from ase.build import bulk
 
 from ..cliqueflowmer.data.readers import read_structures, to_cif
 from ..core.io.sheets import open_sheet
-from ..offloading.data.examples import WRITERS, simulate_session, write_lines
 from ..offloading.data.readers import read_file
+from ..offloading.data.simulation import simulate_session
+from ..offloading.data.writers import WRITERS, write_lines
 from ..ogbench.data.interactions import read_edge_list
 from ..ogbench.data.reader import read_cohort
 from ..omnimechanism.data.reader import Roles, read_log

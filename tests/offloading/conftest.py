@@ -1,13 +1,18 @@
 import json
 import os
+import ssl
 import threading
-from contextlib import ExitStack
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from omni_nb.core.llm import client
 from omni_nb.offloading import LanguageModel, write_examples
+from omni_nb.offloading.api import score_report
 
 
 @pytest.fixture(scope="session")
@@ -42,10 +47,29 @@ def cases():
     return Path(__file__).parent / "cases"
 
 
+@pytest.fixture
+def people():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"arm": ["long"] * 14 + ["short"] * 10, "score": np.r_[rng.beta(4, 6, 14), rng.beta(3, 2, 10)]}
+    )
+    return table.assign(survey=rng.integers(1, 8, 24), quiz=5 - 4 * table["score"] + rng.normal(size=24))
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """For tests that read only a report's text and tables."""
+    for name in ("scores", "breakdown", "sensitivity", "trend", "timeline"):
+        monkeypatch.setattr(score_report, f"{name}_figure", lambda _: None)
+
+
+certificates = cache(ssl.create_default_context)  # loading them takes longer than a test
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request | {"key": self.headers["Authorization"], "path": self.path})
+        self.server.requests.append(request | {"key": self.headers["Authorization"]})
         answer = self.server.answer(request)
         if isinstance(answer, int):
             answer = json.dumps(
@@ -55,8 +79,8 @@ class Handler(BaseHTTPRequestHandler):
         if status is None:
             return  # hang up
         self.send_response(status)
-        for name, value in ({"Content-Type": "application/json"} | self.server.headers).items():
-            self.send_header(name, value)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Retry-After-Ms", "1")
         self.end_headers()
         self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
@@ -65,24 +89,17 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def serve(tmp_path, monkeypatch):
-    """Start a loopback model. Its `answer(request)` gives a number of steps, a reply's text, or a status and a body."""
-
-    def start():
-        server = servers.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-        server.requests, server.answer, server.url = [], lambda _: 4, f"http://127.0.0.1:{server.server_port}/v1"
-        server.headers = {"Retry-After-Ms": "1"}
-        server.model = lambda **options: LanguageModel(server.url, "mock", **options)
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        servers.callback(server.shutdown)
-        return server
-
+def llm(tmp_path, monkeypatch):
+    """A loopback model. Its `answer(request)` gives a number of steps, a reply's text, or a status and a body."""
     monkeypatch.setenv("OMNI_NB_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("OMNI_NB_API_KEY", raising=False)
-    with ExitStack() as servers:
-        yield start
-
-
-@pytest.fixture
-def llm(serve):
-    return serve()
+    monkeypatch.setattr(client, "FAULT_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(ssl, "create_default_context", certificates)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        server.requests = []
+        server.answer = lambda _: 4
+        server.model = lambda **options: LanguageModel(server.url, "mock", **options)
+        threading.Thread(target=server.serve_forever, args=[0.002], daemon=True).start()
+        yield server
+        server.shutdown()

@@ -1,0 +1,1 @@
+"""One client for language models: retries, stored replies and cost."""
