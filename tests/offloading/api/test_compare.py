@@ -78,7 +78,6 @@ def test_the_mixed_model_fits_when_tasks_do_not_differ(mixed_model):
         assert mixed_model(table)["mixed_model"] == "task"
 
 
-@pytest.mark.long
 def test_the_mixed_model_allows_for_people_who_differ_in_their_response(mixed_model):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame(product(range(8), "ab", range(6)), columns=["participant", "arm", "n"])
