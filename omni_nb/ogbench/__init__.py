@@ -1,7 +1,7 @@
 """Graph networks against MLPs and linear models on omics cohorts. Only the names in `__all__` are public."""
 
 from .method.classical import ElasticNetClassifier, SVMClassifier, XGBoostClassifier
-from .api.compare import Comparison
+from .api.compare import Comparison, compare
 from .data.interactions import read_graph
 from .method.layers import share_graph
 from .method.neural import (
@@ -15,7 +15,6 @@ from .method.neural import (
     SAGEClassifier,
     SAGNClassifier,
 )
-from .study import compare
 
 __all__ = [
     "ChebNetClassifier",

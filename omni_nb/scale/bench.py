@@ -120,7 +120,7 @@ def two_jobs(models: str, protocol: Protocol, **settings: int) -> pd.DataFrame:
 # %% ../../nbs/scale/01_bench.ipynb #paper_costs
 def paper_costs(seed: int) -> pd.DataFrame:
     """Core-hours for the largest part of two `paper` profiles."""
-    runs = authors.plan(read_cohort(cohort_table(5000, 640), "label"), {"wgcna": "wgcna", "string": "wgcna"})
+    runs = authors.plan_grid(read_cohort(cohort_table(5000, 640), "label"), {"wgcna": "wgcna", "string": "wgcna"})
     fit = authors.grid_seconds(runs, jobs=1) / len(runs)
     shape, recipe = configure("paper", {})
     crystals = [each for each in prototypes(load_checkpoint(), seed) if len(each) >= shape.min_atoms] * 40

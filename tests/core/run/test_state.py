@@ -81,7 +81,7 @@ def test_a_user_s_code_gets_no_key_wherever_it_lies(lab, tmp_path, monkeypatch):
 
 
 def test_our_own_tasks_get_keys():
-    from omni_nb.ogbench.data.datasets import simulate_modules
+    from omni_nb.ogbench.data.simulation import simulate_modules
     from omni_nb.ogbench.method.arms import MODELS
 
     assert all(state.task_keys(pow, [(arm, simulate_modules(8)[0], np.log) for arm in MODELS.values()]))

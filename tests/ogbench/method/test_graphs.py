@@ -1,0 +1,47 @@
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from omni_nb.ogbench.method import graphs
+
+SEEDS = st.integers(0, 10_000)
+
+
+def test_wgcna_joins_the_most_positively_correlated_pairs():
+    values = np.random.default_rng(0).normal(size=(30, 60))
+    values[:, 1] = -values[:, 0]
+    graph, correlations = graphs.wgcna_graph(values), np.corrcoef(values.T)
+    joined = graph.adjacency().toarray() > 0
+    assert graph.statistics()["density"] == pytest.approx(0.1) and not joined[0, 1]
+    assert correlations[joined].min() >= correlations[~joined & ~np.eye(60, dtype=bool)].max() - 1e-12
+
+
+@pytest.mark.parametrize(
+    "correlation, fits, power",
+    [(0.1, [0.5, 0.8, 0.91, 0.99], 3), (0.9, [0.95] * 15, 7), (0.1, [0.1] * 11 + [0.8, 0.2, 0.3, 0.4], 13)],
+    ids=["the first good fit", "not while mean connectivity is above 100", "else the best fit"],
+)
+def test_the_choice_of_soft_power(correlation, fits, power, monkeypatch):
+    remaining = iter(fits)
+    monkeypatch.setattr(graphs, "scale_free_fit", lambda _: next(remaining))
+    assert graphs.soft_power(np.full((201, 201), -correlation)) == power
+
+
+def test_a_power_law_fits_perfectly():
+    assert graphs.scale_free_fit(np.repeat(np.arange(1.0, 11), 2520 // np.arange(1, 11))) == pytest.approx(1)
+
+
+@given(SEEDS, st.integers(1, 20), st.integers(0, 80))
+def test_rewiring_keeps_degrees_and_statistics_are_networkxs(seed, nodes, count):
+    graph = graphs.Graph.from_pairs(np.random.default_rng(seed).integers(nodes, size=(count, 2)), nodes)
+    np.testing.assert_array_equal(graphs.rewire(graph, seed).degrees, graph.degrees)
+    network, found = nx.from_scipy_sparse_array(graph.adjacency()), graph.statistics()
+    expected = nx.density(network), nx.transitivity(network), nx.number_connected_components(network)
+    assert (found["density"], found["clustering"], found["components"]) == pytest.approx(expected)
+
+
+def test_rewiring_forgets_the_edges():
+    ring = graphs.Graph.from_pairs([(node, (node + step) % 200) for node in range(200) for step in (1, 2, 3)], 200)
+    assert ring.share_kept_in(graphs.rewire(ring, 0)) < 0.06 and ring.share_kept_in(ring) == 1
