@@ -1,11 +1,12 @@
 import gc
 import io
+import json
 import os
 import signal
 import subprocess
 import sys
 import threading
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pytest
 from hypothesis import settings
 
 from omni_nb.cli.root import main
+from omni_nb.core.llm.language_model import LanguageModel
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -114,3 +116,50 @@ def server(tmp_path, monkeypatch):
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running
         running.shutdown()
+
+
+class ModelHandler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request | {"key": self.headers["Authorization"], "path": self.path})
+        answer = self.server.answer(request)
+        if isinstance(answer, int):
+            answer = json.dumps(self.server.as_json(answer))
+        status, body = (200, {"choices": [{"message": {"content": answer}}]}) if isinstance(answer, str) else answer
+        if status is None:
+            return  # hang up
+        self.send_response(status)
+        for name, value in ({"Content-Type": "application/json"} | self.server.headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def serve_model(tmp_path, monkeypatch):
+    """Start a loopback language model. Its `answer(request)` gives a reply's text, a status and a body, or a number.
+
+    `as_json` makes a reply of that number, and `defaults` are for the `LanguageModel` that its `model()` returns.
+    """
+
+    def start(as_json, **defaults):
+        server = servers.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), ModelHandler))
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        server.requests = []
+        server.answer = lambda _: 4
+        server.as_json = as_json
+        server.headers = {"Retry-After-Ms": "1"}
+        server.model = lambda **options: LanguageModel(server.url, "mock", **defaults | options)
+        threading.Thread(target=server.serve_forever, args=[0.002], daemon=True).start()
+        servers.callback(server.shutdown)
+        return server
+
+    monkeypatch.setenv("OMNI_NB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("OMNI_NB_API_KEY", raising=False)
+    monkeypatch.setattr(client, "FAULT_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(ssl, "create_default_context", certificates)
+    with ExitStack() as servers:
+        yield start

@@ -118,7 +118,8 @@ def test_the_tests_mirror_the_package():
 def test_core_knows_no_paper():
     for path in (ROOT / "omni_nb" / "core").rglob("*.py"):
         if path.name != "released.py":  # a record of stored reports
-            assert not re.search("|".join(PAPERS), path.read_text(encoding="utf-8"), re.I), path.name
+            code = re.sub(r"(?m)^ *(>>>|\.\.\.) .*", "", path.read_text(encoding="utf-8"))  # users' examples may
+            assert not re.search("|".join(PAPERS), code, re.I), path.name
 
 
 def test_every_imported_library_is_declared():

@@ -1,17 +1,14 @@
 import json
 import os
 import ssl
-import threading
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from omni_nb.core.llm import client
-from omni_nb.offloading import LanguageModel, write_examples
+from omni_nb.offloading import write_examples
 from omni_nb.offloading.api import score_report
 
 
@@ -66,40 +63,9 @@ def no_figures(monkeypatch):
 certificates = cache(ssl.create_default_context)  # loading them takes longer than a test
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request | {"key": self.headers["Authorization"]})
-        answer = self.server.answer(request)
-        if isinstance(answer, int):
-            answer = json.dumps(
-                {"steps": [f"imagined {n}" for n in range(answer)], "process": "control", "use": "apply"}
-            )
-        status, body = (200, {"choices": [{"message": {"content": answer}}]}) if isinstance(answer, str) else answer
-        if status is None:
-            return  # hang up
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
-def llm(tmp_path, monkeypatch):
-    """A loopback model. Its `answer(request)` gives a number of steps, a reply's text, or a status and a body."""
-    monkeypatch.setenv("OMNI_NB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("OMNI_NB_API_KEY", raising=False)
-    monkeypatch.setattr(client, "FAULT_PAUSES", (0, 0, 0))
-    monkeypatch.setattr(ssl, "create_default_context", certificates)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.url = f"http://127.0.0.1:{server.server_port}/v1"
-        server.requests = []
-        server.answer = lambda _: 4
-        server.model = lambda **options: LanguageModel(server.url, "mock", **options)
-        threading.Thread(target=server.serve_forever, args=[0.002], daemon=True).start()
-        yield server
-        server.shutdown()
+def llm(serve_model):
+    """A loopback model that answers with a number of steps."""
+    return serve_model(
+        lambda count: {"steps": [f"imagined {n}" for n in range(count)], "process": "control", "use": "apply"}
+    )

@@ -43,7 +43,7 @@ class LanguageModel:
     --------
     Nothing is sent until the model is given to a function that uses it.
 
-    >>> from omni_nb.core.llm.language_model import LanguageModel
+    >>> from omni_nb.offloading import LanguageModel
     >>> model = LanguageModel("http://localhost:8080/v1", "my-model", samples=5)
     >>> model.host
     'localhost:8080'
