@@ -52,6 +52,9 @@ def test_own_estimators_join_the_comparison(table, tmp_path):
 def test_a_graph_without_edges_gives_no_verdict(table):
     result = compare(table, "status", models="gcn", density=0, epochs=2, margin=0.2, **FAST)
     assert set(result.controls["finding"]) == {"equivalent"} and "cannot tell" in result.answer[0]
+    edited = result.controls
+    edited["finding"] = "better"
+    assert "cannot tell" in result.answer[0]  # a user's edits stay in their own table
 
 
 @pytest.mark.parametrize(
@@ -77,6 +80,7 @@ def test_refusals(table, options, message):
         compare(table, **{"label": "status"} | FAST | options)
 
 
+@pytest.mark.long
 def test_real_probes_with_symbols_on_string(omics):
     files = {"samples": omics / "expo_breast_samples.csv.gz", "graph": "string", "data_dir": omics}
     result = compare(omics / "expo_breast_expression.tsv.gz", "er", models="elastic_net,gcn", epochs=1, **files, **FAST)

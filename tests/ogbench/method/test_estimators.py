@@ -97,3 +97,13 @@ def test_bad_settings(model, message, data):
 def test_divergence_is_an_error(data):
     with pytest.raises(RunError, match="diverged"):
         GCNClassifier(learning_rate=1e30, epochs=3).fit(*data)
+
+
+def test_a_frame_of_floats_is_checked_like_any_other(data):
+    genes, labels = data
+    model = ElasticNetClassifier(max_nodes=12).fit(genes, labels)
+    np.testing.assert_allclose(model.predict_proba(genes), model.predict_proba(genes.astype(object)))
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(genes.iloc[:, ::-1])
+    with pytest.raises(ValueError, match="infinity"):
+        model.predict(genes.assign(g0=np.inf))
