@@ -3,10 +3,12 @@ import io
 import json
 import os
 import signal
+import ssl
 import subprocess
 import sys
 import threading
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -14,6 +16,7 @@ import pytest
 from hypothesis import settings
 
 from omni_nb.cli.root import main
+from omni_nb.core.llm import client
 from omni_nb.core.llm.language_model import LanguageModel
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -116,6 +119,9 @@ def server(tmp_path, monkeypatch):
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running
         running.shutdown()
+
+
+certificates = cache(ssl.create_default_context)  # loading them takes longer than a test
 
 
 class ModelHandler(BaseHTTPRequestHandler):
