@@ -29,10 +29,12 @@ LossFile = Annotated[
 
 # %% ../../nbs/cli/04_omnimechanism.ipynb #costs
 def _costs(pairs: list[str]) -> dict[str, str]:
+    """Each method's cost, from the values of `--cost`."""
     costs = {}
     for pair in pairs:
         method, _, value = (part.strip() for part in pair.rpartition("="))
-        if not method or not value or method in costs or ("=" in method and "," in method):
+        is_a_list = "=" in method and "," in method
+        if not method or not value or method in costs or is_a_list:
             raise InputError(f"Cannot use --cost {pair}. Write --cost METHOD=X, once for each method that asks.")
         costs[method] = value
     return costs
@@ -83,7 +85,9 @@ def fit(
     latex: Latex = False,
 ) -> None:
     """Fit one model to a log, and report whether asking is worth it."""
-    run_verb("omnimechanism", "fit", locals() | {"cost": _costs(cost) if cost else None})
+    options = dict(locals())
+    options["cost"] = _costs(cost) if cost else None
+    run_verb("omnimechanism", "fit", options)
 
 # %% ../../nbs/cli/04_omnimechanism.ipynb #decide
 @app.command()
@@ -104,4 +108,6 @@ def decide(
     latex: Latex = False,
 ) -> None:
     """Choose a method for each new case, and a decision for each response."""
-    run_verb("omnimechanism", "decide", locals() | {"cost": _costs(cost)})
+    options = dict(locals())
+    options["cost"] = _costs(cost)
+    run_verb("omnimechanism", "decide", options)

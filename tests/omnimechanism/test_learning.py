@@ -9,7 +9,7 @@ from omni_nb.omnimechanism import simulate_log
 from omni_nb.omnimechanism.api.model import choose_learners
 from omni_nb.omnimechanism.data.simulator import draw_log, draw_world
 from omni_nb.omnimechanism.experiments import bench
-from omni_nb.omnimechanism.experiments.simulations import OURS, PLUG_IN, RETRAINED, coverage, detection, simulate
+from omni_nb.omnimechanism.experiments.regret import OURS, PLUG_IN, RETRAINED, coverage, detection, simulate
 from omni_nb.omnimechanism.method import base
 from omni_nb.omnimechanism.method.boosting import potential, train
 

@@ -10,7 +10,7 @@ from omni_nb import InputError
 from omni_nb.core.io.sheets import open_sheet
 from omni_nb.omnimechanism import decide, simulate_log
 from omni_nb.omnimechanism.data.reader import Roles, read_log
-from omni_nb.omnimechanism.method.diagnostics import find_blind_spot
+from omni_nb.omnimechanism.method.overlap import find_blind_spot
 
 CONTEXT = "confidence,medium,length"
 

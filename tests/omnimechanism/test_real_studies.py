@@ -12,7 +12,7 @@ from omni_nb import InputError
 from omni_nb.core.io.downloads import Variant
 from omni_nb.core.io.records import sha256
 from omni_nb.omnimechanism import fit
-from omni_nb.omnimechanism.data.datasets import STUDIES, load_study
+from omni_nb.omnimechanism.data.datasets import DATASETS, load_dataset
 
 
 @pytest.fixture(scope="module")
@@ -27,14 +27,14 @@ def folder():
 )
 def test_the_download_and_the_trimmed_copy_give_the_same_log(folder, server, monkeypatch, tmp_path, name, rows, groups):
     served = []
-    for variant in STUDIES[name].public:
+    for variant in DATASETS[name].public:
         content = server.files[f"/{variant.name}"] = gzip.decompress(
             (folder / "original_layout" / f"{variant.name}.gz").read_bytes()
         )
         (tmp_path / "copy").write_bytes(content)
         served.append(Variant(variant.name, sha256(tmp_path / "copy"), f"{server.url}/{variant.name}"))
-    monkeypatch.setitem(STUDIES, name, replace(STUDIES[name], public=served))
-    trimmed, public = load_study(name, folder), load_study(name)
+    monkeypatch.setitem(DATASETS, name, replace(DATASETS[name], public=served))
+    trimmed, public = load_dataset(name, folder), load_dataset(name)
     assert (
         len(trimmed) == rows and groups in (None, trimmed.table["group"].nunique()) and trimmed.inputs != public.inputs
     )
@@ -48,12 +48,12 @@ def test_the_download_and_the_trimmed_copy_give_the_same_log(folder, server, mon
 def test_an_altered_copy_is_refused(tmp_path):
     (tmp_path / "cards.csv").write_text("level_name\n")
     with pytest.raises(InputError, match="SHA-256"):
-        load_study("cards", tmp_path)
+        load_dataset("cards", tmp_path)
 
 
 def test_asking_pays_on_the_images(folder):
-    roles = {name: value for name, value in vars(STUDIES["images"].roles).items() if value}
-    model = fit(load_study("images", folder).table, **roles, jobs=1, progress=False)
+    roles = {name: value for name, value in vars(DATASETS["images"].roles).items() if value}
+    model = fit(load_dataset("images", folder).table, **roles, jobs=1, progress=False)
     assert model.answer[0].startswith("Asking is worth it") and not model.warnings
 
 
