@@ -4,7 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from omni_nb.core.io.sheets import open_sheet
 from omni_nb.omnimechanism import fit, simulate_log
+from omni_nb.omnimechanism.data.diagnosis import diagnose
+from omni_nb.omnimechanism.data.reader import Roles, read_log
+from omni_nb.omnimechanism.data.repeats import with_items_grouped
+
+NAMES = {name: name for name in ("label", "method", "response", "propensity", "ai")}
+CONTEXT = "x1,x2,x5,x6,confidence"
 
 
 @pytest.fixture(scope="session")
@@ -15,8 +22,7 @@ def cases():
 
 @pytest.fixture(scope="session")
 def columns():
-    names = {name: name for name in ("label", "method", "response", "propensity", "ai")}
-    return names | {"context": "x1,x2,x5,x6,confidence", "progress": False}
+    return NAMES | {"context": CONTEXT, "progress": False}
 
 
 @pytest.fixture(scope="session")
@@ -26,13 +32,38 @@ def log():
 
 @pytest.fixture(scope="session")
 def model(log, columns):
-    return fit(log, hidden="hidden", **columns)
+    return fit(log.head(1000), hidden="hidden", base="structured", **columns)
+
+
+@pytest.fixture(scope="session")
+def saved(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved") / "model"
+    model.save(folder)
+    return folder
 
 
 @pytest.fixture
 def quick_fit(columns):
     """A fit with no boosting and a linear base, for tests that are about something else."""
     return lambda log, **changes: fit(log, **columns | {"base": "logistic", "auditors": ""} | changes)
+
+
+def read_as_fit_does(log, context=CONTEXT, **changes):
+    sheet = open_sheet(log, "log")
+    roles = Roles(context=context.split(","), **NAMES | changes)
+    return sheet, roles, with_items_grouped(sheet, roles, read_log(sheet, roles))
+
+
+@pytest.fixture(scope="session")
+def read():
+    """Only the reading of a log, which takes a moment where a fit takes a second."""
+    return lambda log, **changes: read_as_fit_does(log, **changes)[2]
+
+
+@pytest.fixture(scope="session")
+def diagnosed():
+    """Only the diagnosis of a log. Its objections are what withholds a fit's verdict."""
+    return lambda log, trust_labels=False, **changes: diagnose(*read_as_fit_does(log, **changes), trust_labels, seed=0)
 
 
 @pytest.fixture(scope="session")
@@ -45,11 +76,9 @@ def moderation():
 
     def make(size=2000, chance=lambda confidence: 0.5 + 0 * confidence, seed=0):
         rng = np.random.default_rng(seed)
-        confidence, ai, medium = (
-            rng.uniform(0.5, 1, size),
-            rng.integers(2, size=size),
-            rng.choice(["text", "video"], size),
-        )
+        confidence = rng.uniform(0.5, 1, size)
+        ai = rng.integers(2, size=size)
+        medium = rng.choice(["text", "video"], size)
         label = np.where(rng.random(size) < confidence, ai, 1 - ai)
         opinion = np.where(rng.random(size) < np.where(medium == "text", 0.95, 0.5), label, 1 - label)
         asked = rng.random(size) < chance(confidence)

@@ -13,8 +13,10 @@ def title(explorer):
 
 def test_fewer_are_asked_as_asking_costs_more_and_nothing_beats_the_optimum():
     world = draw_world(500, np.random.default_rng(0))
-    explorer, shares = TaskExplorer(world, world.truth), []
-    explorer.abstain.value, explorer.miss.value = True, 3
+    explorer = TaskExplorer(world, world.truth)
+    shares = []
+    explorer.abstain.value = True
+    explorer.miss.value = 3
     for cost in (0, 0.05, 0.5):
         explorer.cost.value = cost
         mechanisms = explorer.mechanisms()

@@ -23,7 +23,9 @@ class Setting:
         self.rng = rng = np.random.default_rng(seed)
         names = [[""], *([f"r{r}" for r in range(count)] for count in responses)]
         self.layout = Layout([f"y{y}" for y in range(labels)], [f"a{a}" for a in range(len(names))], names)
-        self.truth, self.law, self.loss = self.random_law(), self.random_law(), rng.random((decisions, labels))
+        self.truth = self.random_law()
+        self.law = self.random_law()
+        self.loss = rng.random((decisions, labels))
         self.costs = rng.random((len(names), SIZE)) * 0.1 * (np.arange(len(names)) > 0)[:, None]
         self.rival = Mechanism(
             rng.integers(len(names), size=SIZE), rng.integers(decisions, size=(1 + sum(responses), SIZE))
@@ -89,11 +91,15 @@ def test_the_log_losss_slope_is_the_estimated_gap(s):
 @given(settings, st.booleans())
 def test_the_off_policy_estimate_is_unbiased_whatever_g_is(s, robust):
     """Exactly, by summing over every label, method and response that a log could hold."""
-    chances, expected = s.rng.dirichlet(np.full(len(s.costs), 5), SIZE).T, 0
+    chances = s.rng.dirichlet(np.full(len(s.costs), 5), SIZE).T
+    expected = 0
     for label, (slot, a) in product(range(len(s.layout.labels)), enumerate(s.layout.owner)):
-        response, weight = np.full(chances.shape, -1), np.zeros(chances.shape)
-        response[a], weight[a] = slot - s.layout.blocks[a].start, 1 / chances[a]
-        response[0], weight[0] = 0, 1
+        response = np.full(chances.shape, -1)
+        weight = np.zeros(chances.shape)
+        response[a] = slot - s.layout.blocks[a].start
+        weight[a] = 1 / chances[a]
+        response[0] = 0
+        weight[0] = 1
         log = Log(s.layout, None, np.full(SIZE, label), response, weight, np.arange(SIZE))
         estimates = case_risks(log, pseudo_outcomes(log, s.law if robust else None), s.rival, s.loss, s.costs)
         expected += (chances[a] * s.truth.p[slot, label] * estimates).mean()

@@ -34,7 +34,8 @@ def test_the_download_and_the_trimmed_copy_give_the_same_log(folder, server, mon
         (tmp_path / "copy").write_bytes(content)
         served.append(Variant(variant.name, sha256(tmp_path / "copy"), f"{server.url}/{variant.name}"))
     monkeypatch.setitem(DATASETS, name, replace(DATASETS[name], public=served))
-    trimmed, public = load_dataset(name, folder), load_dataset(name)
+    trimmed = load_dataset(name, folder)
+    public = load_dataset(name)
     assert (
         len(trimmed) == rows and groups in (None, trimmed.table["group"].nunique()) and trimmed.inputs != public.inputs
     )
@@ -51,12 +52,14 @@ def test_an_altered_copy_is_refused(tmp_path):
         load_dataset("cards", tmp_path)
 
 
+@pytest.mark.long
 def test_asking_pays_on_the_images(folder):
     roles = {name: value for name, value in vars(DATASETS["images"].roles).items() if value}
     model = fit(load_dataset("images", folder).table, **roles, jobs=1, progress=False)
     assert model.answer[0].startswith("Asking is worth it") and not model.warnings
 
 
+@pytest.mark.long
 def test_the_six_presentations_do_not_overlap(folder):
     table = pd.read_csv(folder / "imagenet_explanations.csv").assign(classifier=lambda t: t["method"].str[:3])
     roles = {"label": "ai_correct", "method": "method", "response": "accept", "group": "image"}
