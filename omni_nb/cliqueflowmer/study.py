@@ -13,11 +13,18 @@ from pathlib import Path
 
 import torch
 
-from .api.model import Model, as_model, encodable, objection, usable
+from .api.model import Model, as_model, encodable, objection, usable_crystals
 from .api.optimize import SHORTLIST, Candidates, check_chemistry, propose
-from .data.checkpoints import Checkpoint
+from .data.checkpoint_files import Checkpoint
 from .data.naming import joined_inputs
-from .data.readers import Entry, Source, input_records, problems, read_structures, skipped_table
+from omni_nb.cliqueflowmer.data.readers import (
+    Entry,
+    Source,
+    input_records,
+    problems_in_words,
+    read_structures,
+    skipped_table,
+)
 from .method.decoding import Decoding, encode
 from .method.search import Search, descend
 from ..core.errors import InputError, RunError
@@ -28,9 +35,9 @@ def _origins(
 ) -> tuple[torch.Tensor, list[Entry]]:
     """The latents to start from, and an entry that names each."""
     if entries:
-        if not usable(entries):
-            raise InputError(f"The model can start from none of these structures: {problems(entries)}")
-        return encode(checkpoint.network, usable(entries)), [entry for entry in entries if not entry.problem]
+        if not usable_crystals(entries):
+            raise InputError(f"The model can start from none of these structures: {problems_in_words(entries)}")
+        return encode(checkpoint.network, usable_crystals(entries)), [entry for entry in entries if not entry.problem]
     if len(checkpoint.starts):
         return checkpoint.starts, [Entry(f"held-out {n + 1}", None) for n in range(len(checkpoint.starts))]
     count = 1000 if starts is None else max(starts, 1)
@@ -111,7 +118,7 @@ def optimize(
     table["start"] = [entry.name for entry in sources]
 
     skipped = skipped_table(entries)
-    warnings = [f"{len(skipped):,} structures were left out: {problems(entries)}"] * bool(len(skipped))
+    warnings = [f"{len(skipped):,} structures were left out: {problems_in_words(entries)}"] * bool(len(skipped))
     warnings += [f"Only {len(table):,} latents decoded to a valid crystal, not {keep:,}."] * (len(table) < keep)
     parameters = {"target": checkpoint.target, "maximise": checkpoint.maximise, "starts": starts, "keep": keep}
     parameters |= vars(search) | vars(how) | vars(chemistry) | {"shortlist": shortlist, "seed": seed}

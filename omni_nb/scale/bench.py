@@ -24,10 +24,10 @@ import pandas as pd
 import psutil
 
 from ..cliqueflowmer.api.train import expected_seconds
-from ..cliqueflowmer.data.checkpoints import load_checkpoint
+from ..cliqueflowmer.data.checkpoint_files import load_checkpoint
 from ..cliqueflowmer.data.datasets import Dataset
 from ..cliqueflowmer.experiments.arms import prototypes
-from ..cliqueflowmer.method.settings import configure
+from ..cliqueflowmer.method.presets import configure
 from ..core.errors import RunError
 from ..core.report.provenance import peak_bytes
 from ..core.report.report import Report, Section

@@ -5,7 +5,7 @@ import pytest
 from ase.build import bulk
 
 from omni_nb.cliqueflowmer import train
-from omni_nb.cliqueflowmer.data.checkpoints import load_checkpoint
+from omni_nb.cliqueflowmer.data.checkpoint_files import load_checkpoint
 from omni_nb.cliqueflowmer.data.readers import to_cif
 
 

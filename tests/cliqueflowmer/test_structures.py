@@ -20,7 +20,7 @@ from omni_nb.cliqueflowmer.data.readers import read_cif, read_structures, to_cif
 from omni_nb.cliqueflowmer.experiments.arms import prototypes
 from omni_nb.cliqueflowmer.method.crystals import canonical, fault, matches, to_structure
 from omni_nb.cliqueflowmer.method.geometry import distances, stack, unstack
-from omni_nb.cliqueflowmer.oracle.stability import load_reference
+from omni_nb.cliqueflowmer.oracle.reference import load_reference
 from omni_nb.core.io.downloads import Variant
 from omni_nb.core.io.records import sha256
 

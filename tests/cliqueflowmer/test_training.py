@@ -12,7 +12,7 @@ from ase.build import bulk
 
 from omni_nb import InputError, RunError
 from omni_nb.cliqueflowmer import Model, optimize, train
-from omni_nb.cliqueflowmer.data.checkpoints import SHIPPED, load_checkpoint
+from omni_nb.cliqueflowmer.data.checkpoint_files import SHIPPED, load_checkpoint
 
 
 def test_a_maximised_target_goes_up(heavy, salts):

@@ -12,7 +12,7 @@ from omni_nb.cliqueflowmer import evaluate
 from omni_nb.cliqueflowmer.data.readers import read_structures
 from omni_nb.cliqueflowmer.method import matching
 from omni_nb.cliqueflowmer.method.crystals import fault, matches
-from omni_nb.cliqueflowmer.oracle.potentials import Chgnet
+from omni_nb.cliqueflowmer.oracle.potential import Chgnet
 from omni_nb.cliqueflowmer.oracle.shared_scale import mp2020_correction
 from omni_nb.core.errors import is_machine_fault
 

@@ -19,22 +19,22 @@ from ase.calculators.calculator import BaseCalculator
 
 from .figures import plot_scores
 from .model import Model, as_model
-from ..data.checkpoints import load_checkpoint
+from ..data.checkpoint_files import load_checkpoint
 from ..data.datasets import is_mp20
 from ..data.naming import id_cells, joined_inputs
 from omni_nb.cliqueflowmer.data.readers import (
     Entry,
     Source,
     input_records,
-    problems,
+    problems_in_words,
     read_structures,
     to_cif,
     without_vacuum,
 )
 from ..method.crystals import element_numbers
-from ..oracle.scoring import Oracle, classify, score, summarise
+from ..oracle.oracle import Oracle, classify, means_and_rates, score
+from ..oracle.reference import HOLE, METASTABLE, load_reference
 from ..oracle.shared_scale import Scale, find_scale
-from ..oracle.stability import HOLE, METASTABLE, load_reference
 from ...core.errors import InputError
 from ...core.io.ids import with_ids
 from ...core.io.numbers import parse_numbers
@@ -65,7 +65,7 @@ class Evaluation(Result):
     @property
     def summary(self) -> pd.DataFrame:
         """Means and rates, with 95% intervals. Failed structures count in every rate."""
-        return summarise(self._table).reset_index(names="figure")
+        return means_and_rates(self._table).reset_index(names="figure")
 
     @property
     def crystals(self) -> list[Atoms | None]:
@@ -109,7 +109,7 @@ class Evaluation(Result):
         marked, holes = table[table["problem"] != ""], int(table["hole"].sum()) if "hole" in table else 0
         doubts = [
             f"{len(marked):,} could not be fully scored: "
-            f"{problems(Entry(row.name, None, row.problem) for row in marked.itertuples())}"
+            f"{problems_in_words(Entry(row.name, None, row.problem) for row in marked.itertuples())}"
         ] * bool(len(marked))
         return doubts + [
             f"{holes:,} lie more than {-HOLE} eV/atom below the hull, or below a hull of pure elements alone. "
@@ -127,7 +127,7 @@ class Evaluation(Result):
         figure = plot_scores(self._table) if self._table["valid"].any() else None
         report.add(Section("summary", "In all", "Means of the valid ones, and shares of all.", self.summary, figure))
         report.add(Section("scores", "Each structure", "Energies in eV/atom, and gaps in eV.", self.scores))
-        report.record("mean", summarise(self._table)["value"], 0.05)
+        report.record("mean", means_and_rates(self._table)["value"], 0.05)
         return report
 
     def _first_table(self) -> pd.DataFrame | None:

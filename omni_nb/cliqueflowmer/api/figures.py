@@ -21,7 +21,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 
 from ..method.crystals import ORDER
-from ..oracle.scoring import known_heights
+from ..oracle.oracle import known_heights
 from ...core.report.style import PALETTE, Chart, chart, draw_intervals
 
 # %% ../../../nbs/cliqueflowmer/api/00_figures.ipynb #energy

@@ -19,7 +19,7 @@ from ase.data import chemical_symbols
 from torch import Tensor
 
 from .figures import plot_gallery, plot_paths
-from ..data.checkpoints import Checkpoint
+from ..data.checkpoint_files import Checkpoint
 from ..data.naming import id_cells
 from ..data.readers import to_cif
 from ..method.beam import Chemistry

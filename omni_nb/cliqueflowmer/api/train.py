@@ -19,15 +19,15 @@ import torch
 from ase import Atoms
 
 from .model import Model
-from ..data.checkpoints import Checkpoint, halved
+from ..data.checkpoint_files import Checkpoint, halved
 from ..data.datasets import CREDIT, Dataset, is_mp20, load_dataset
-from ..data.readers import Source, problems
-from ..method.crystals import digest, matches
+from ..data.readers import Source, problems_in_words
+from ..method.crystals import formula_digest, matches
 from ..method.decoding import Decoding, decode, encode
-from ..method.fitting import Group, fit, grouped
 from ..method.network import Network
-from ..method.settings import Architecture, Recipe, configure
-from ..oracle.potentials import fit_references
+from ..method.presets import Architecture, Recipe, configure
+from ..method.training import Group, fit, grouped
+from ..oracle.potential import fit_references
 from ...core.errors import InputError, printable
 from ...core.report.provenance import hardware
 from ...core.run.devices import usable_device
@@ -107,7 +107,7 @@ def train_checkpoint(
     factor = torch.linalg.cholesky(latents.T.cov().reshape(shape.latent_size, -1) + 1e-6 * torch.eye(shape.latent_size))
     starts = held_out(dataset, "test" if len(dataset.part("test")) else "validation", 1000, seed)["crystal"].tolist()
     formulas = torch.tensor(
-        sorted({digest(text) for text in dataset.table.loc[dataset.table["split"] != "test", "formula"]})
+        sorted({formula_digest(text) for text in dataset.table.loc[dataset.table["split"] != "test", "formula"]})
     )
     card = {
         "weights": sum(weight.numel() for weight in network.parameters()),
@@ -207,7 +207,7 @@ def train(
         "hardware": f"{torch.get_num_threads()} thread(s) of an {hardware()['processor']}"
         if where.type == "cpu"
         else device,
-        "warnings": [f"{len(dataset.skipped):,} rows were left out: {problems(dataset.skipped)}"]
+        "warnings": [f"{len(dataset.skipped):,} rows were left out: {problems_in_words(dataset.skipped)}"]
         * bool(dataset.skipped),
         "skipped": [[entry.name, entry.problem] for entry in dataset.skipped],
     }

@@ -48,13 +48,13 @@ def structure_blocks(text: str) -> list[gemmi.cif.Block]:
     return [each for each in blocks if each.find_value("_cell_length_a") or each.find_values("_atom_site_fract_x")]
 
 # %% ../../../nbs/cliqueflowmer/data/01_cif.ipynb #text
-def _text(block: gemmi.cif.Block, *tags: str) -> str:
+def _first_value(block: gemmi.cif.Block, *tags: str) -> str:
     return next(filter(None, (gemmi.cif.as_string(block.find_value(tag) or "?").strip() for tag in tags)), "")
 
 # %% ../../../nbs/cliqueflowmer/data/01_cif.ipynb #stated_formula
 def _stated_formula(block: gemmi.cif.Block) -> dict[str, float]:
     """The file's own formula, if it is a plain list of elements and counts."""
-    formula, stated = _text(block, "_chemical_formula_sum"), dict[str, float]()
+    formula, stated = _first_value(block, "_chemical_formula_sum"), dict[str, float]()
     for symbol, count in re.findall(part := r"([A-Z][a-z]?)(\d+\.?\d*)?", formula):
         symbol = "H" if symbol == "D" else symbol
         stated[symbol] = stated.get(symbol, 0) + float(count or 1)
@@ -89,7 +89,7 @@ def _refuse_unread_symmetry(block: gemmi.cif.Block) -> None:
 # %% ../../../nbs/cliqueflowmer/data/01_cif.ipynb #hall-operations
 def _hall_operations(block: gemmi.cif.Block) -> list[gemmi.Op]:
     """The operations of the file's Hall symbol, which leaves no doubt about the setting."""
-    symbol = _text(block, "_space_group_name_Hall", "_symmetry_space_group_name_Hall")
+    symbol = _first_value(block, "_space_group_name_Hall", "_symmetry_space_group_name_Hall")
     try:
         return list(gemmi.symops_from_hall(symbol)) if symbol else []
     except (ValueError, RuntimeError):
@@ -101,7 +101,9 @@ def _hall_operations(block: gemmi.cif.Block) -> list[gemmi.Op]:
 def _group_name(block: gemmi.cif.Block) -> str:
     """The name of the file's space group, as gemmi spells it."""
     suffixes = ("alt", "full", "ref")
-    name = _text(block, "_symmetry_space_group_name_H-M", *(f"_space_group_name_H-M_{each}" for each in suffixes))
+    name = _first_value(
+        block, "_symmetry_space_group_name_H-M", *(f"_space_group_name_H-M_{each}" for each in suffixes)
+    )
     name = re.sub(r" ?([SZ])$", lambda found: {"S": ":1", "Z": ":2"}[found[1]], name)  # ICSD's origins
     name = re.sub(r"([1346])-", r"-\1", name)  # and its bars, as in FM3-M
     return re.sub(r"[_()]", "", name)
@@ -110,10 +112,10 @@ def _group_name(block: gemmi.cif.Block) -> str:
 def _settings(block: gemmi.cif.Block, cell: gemmi.UnitCell) -> list[str]:
     """Each setting that the file's space group could mean."""
     name = _group_name(block)
-    number = _text(block, "_space_group_IT_number", "_symmetry_Int_Tables_number")
+    number = _first_value(block, "_space_group_IT_number", "_symmetry_Int_Tables_number")
     if name.replace(" ", "") == "P1" or (not name and number in ("", "1")):
         return ["P 1"]
-    if ":" not in name and (origin := _text(block, "_space_group_IT_coordinate_system_code")) in ("1", "2"):
+    if ":" not in name and (origin := _first_value(block, "_space_group_IT_coordinate_system_code")) in ("1", "2"):
         name += f":{origin}" * bool(gemmi.find_spacegroup_by_name(f"{name}:{origin}"))
     if name and (group := gemmi.find_spacegroup_by_name(name)):
         found = [group] if ":" in name else [each for each in gemmi.spacegroup_table() if each.hm == group.hm]
@@ -182,7 +184,7 @@ def _confirmed(crystal: Atoms, sites: Sites, stated: dict[str, float], units: fl
     return crystal
 
 # %% ../../../nbs/cliqueflowmer/data/01_cif.ipynb #cell-of
-def _cell(block: gemmi.cif.Block) -> list[float]:
+def _cell_parameters(block: gemmi.cif.Block) -> list[float]:
     sides = [f"_cell_length_{axis}" for axis in "abc"] + [f"_cell_angle_{name}" for name in ("alpha", "beta", "gamma")]
     cell = [gemmi.cif.as_number(block.find_value(tag) or "?") for tag in sides]
     cosines = np.cos(np.radians(cell[3:]))
@@ -216,7 +218,7 @@ def _only_reading(
 # %% ../../../nbs/cliqueflowmer/data/01_cif.ipynb #block_crystal
 def block_crystal(block: gemmi.cif.Block) -> Atoms:
     """The whole cell that a block describes. Raises `ValueError`, saying what the block has, if it cannot be known."""
-    cell = _cell(block)
+    cell = _cell_parameters(block)
     stated = _stated_formula(block)
     units = gemmi.cif.as_number(block.find_value("_cell_formula_units_Z") or "?")
     sites = read_sites(block, cell, stated)

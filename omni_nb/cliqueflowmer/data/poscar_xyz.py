@@ -20,7 +20,7 @@ from ..method.crystals import MOST_ATOMS, TOO_MANY
 from ...core.errors import is_machine_fault
 
 # %% ../../../nbs/cliqueflowmer/data/02_poscar_xyz.ipynb #46e5c540
-def _parsed(lines: list[str], kind: str) -> Atoms:
+def _read_by_ase(lines: list[str], kind: str) -> Atoms:
     try:
         (frame,) = ase.io.read(io.StringIO("\n".join(lines) + "\n"), ":", format=kind)
     except Exception as error:  # ASE's parsers raise errors of many types
@@ -46,7 +46,7 @@ def poscar_crystal(text: str) -> Atoms:
     is_old = "".join(words[5]).isdecimal()
     counts, start = words[6 - is_old], 8 - is_old + lines[7 - is_old].lstrip().lower().startswith("s")
     if not "".join(counts).isdecimal():
-        return _parsed(lines[:7], "vasp")  # for ASE's account of what is wrong
+        return _read_by_ase(lines[:7], "vasp")  # for ASE's account of what is wrong
     if sum(map(float, counts)) > MOST_ATOMS:
         raise ValueError(TOO_MANY)
     if not is_old:
@@ -58,7 +58,7 @@ def poscar_crystal(text: str) -> Atoms:
             for place, symbol in enumerate(symbols, 1)
         )
     end = start + sum(map(int, counts))
-    crystal = _parsed(lines[:end], "vasp")
+    crystal = _read_by_ase(lines[:end], "vasp")
     if is_old and words[0] != list(dict.fromkeys(crystal.symbols)):
         raise ValueError("no line of element symbols above its counts")
     if re.match(r"\s*([-+\d.eE]+\s+){2}[-+\d.]", lines[end]) or any(
@@ -93,7 +93,7 @@ def xyz_crystal(text: str) -> Atoms:
         atoms = [row for row in rows[: int(count)] if len(row) > column]
         for row, element in zip(atoms, _elements([row[column] for row in atoms]), strict=True):
             row[column] = element
-    return _parsed([count, comment.replace("species:I:", "species:S:"), *map(" ".join, rows)], "extxyz")
+    return _read_by_ase([count, comment.replace("species:I:", "species:S:"), *map(" ".join, rows)], "extxyz")
 
 # %% ../../../nbs/cliqueflowmer/data/02_poscar_xyz.ipynb #ded14b14
 def check_ordered(crystal: Atoms) -> None:

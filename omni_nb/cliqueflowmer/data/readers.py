@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Object', 'REPEATED', 'Source', 'Entry', 'read_cif', 'to_cif', 'as_sources', 'read_structures', 'without_vacuum',
-           'problems', 'skipped_table', 'input_records']
+           'problems_in_words', 'skipped_table', 'input_records']
 
 # %% ../../../nbs/cliqueflowmer/data/04_readers.ipynb #import-io-import-re
 import io
@@ -299,7 +299,7 @@ def read_structures(sources: Source | Iterable[Source]) -> list[Entry]:
             raise InputError(f"Structure {number} is a {kind}. Give paths, Atoms, Structures or a table.")
     if all(entry.crystal is None for entry in entries):
         raise InputError(
-            f"No structure could be read. {problems(entries) or 'Name at least one, or a table that has rows.'}"
+            f"No structure could be read. {problems_in_words(entries) or 'Name at least one, or a table that has rows.'}"
         )
     return entries
 
@@ -311,7 +311,7 @@ def without_vacuum(entry: Entry) -> Entry:
     return replace(entry, problem=vacuum(entry.crystal))
 
 # %% ../../../nbs/cliqueflowmer/data/04_readers.ipynb #problems
-def problems(entries: Iterable[Entry]) -> str:
+def problems_in_words(entries: Iterable[Entry]) -> str:
     """The first few entries that have a problem, as a sentence."""
     found = [f"{entry.name} has {entry.problem}".replace(" has not ", " is not ") for entry in entries if entry.problem]
     return "; ".join(found[:3]) + (f"; and {len(found) - 3:,} more" if len(found) > 3 else "") + "." * bool(found)

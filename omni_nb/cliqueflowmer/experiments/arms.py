@@ -20,20 +20,20 @@ from ase import Atoms
 from pymatgen.core import Structure
 from torch import Tensor
 
-from ..api.model import encodable, usable
+from ..api.model import encodable, usable_crystals
 from ..api.optimize import propose
 from ..api.train import reconstruct, train_checkpoint
-from ..data.checkpoints import Checkpoint
+from ..data.checkpoint_files import Checkpoint
 from ..data.datasets import Dataset
 from ..data.readers import read_structures
-from .baselines import Screen, substitute
+from .substitution import Screen, substitute
 from ..method.beam import Chemistry
 from ..method.crystals import as_column
 from ..method.decoding import Decoding, decode, encode
 from ..method.network import Network
+from ..method.presets import configure
 from ..method.search import Search, descend
-from ..method.settings import configure
-from ..oracle.potentials import composition_shares
+from ..oracle.potential import composition_shares
 from ...core.errors import InputError
 from ...core.run.parallel import run_tasks
 
@@ -187,7 +187,7 @@ def prototypes(checkpoint: Checkpoint, seed: int = 0) -> list[Atoms]:
     library = json.loads(
         gzip.decompress((files("pymatgen.analysis") / "prototypes" / "aflow_prototypes.json.gz").read_bytes())
     )
-    crystals = usable(
+    crystals = usable_crystals(
         encodable(checkpoint.network, read_structures([Structure.from_dict(each["snl"]) for each in library]))
     )
     return [crystals[place] for place in np.random.default_rng(seed).permutation(len(crystals))]

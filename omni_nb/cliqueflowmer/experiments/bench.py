@@ -20,14 +20,14 @@ from ase import Atoms
 from statsmodels.stats.proportion import proportion_confint
 from tqdm import tqdm
 
-from ..data.checkpoints import load_checkpoint
+from ..data.checkpoint_files import load_checkpoint
 from .arms import prototypes
 from ..method.beam import beam_search, plain_beam_search
 from ..method.crystals import matches
 from ..method.decoding import Decoding, best_drafts, encode
 from ..method.network import Network
 from ..method.search import Search, descend
-from ..oracle.potentials import Chgnet
+from ..oracle.potential import Chgnet
 from ...core.report.report import Report, Section
 from ...core.report.style import chart
 from ...core.run.parallel import on_one_thread

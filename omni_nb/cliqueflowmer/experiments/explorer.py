@@ -13,7 +13,7 @@ from ase import Atoms
 from torch import Tensor
 
 from ..api.figures import draw_crystal
-from ..data.checkpoints import Checkpoint
+from ..data.checkpoint_files import Checkpoint
 from ..method.beam import beam_search
 from ..method.crystals import fault, formula
 from ..method.decoding import Decoding, decode

@@ -13,9 +13,9 @@ import torch
 from torch import Tensor
 
 from .blocks import START, STOP, TOKENS
+from .contacts import charge_table, is_balanced
 from .crystals import ORDER
 from .network import Network
-from .priors import charge_table, is_balanced
 
 # %% ../../../nbs/cliqueflowmer/method/11_beam.ipynb #chemistry
 @dataclass(frozen=True)

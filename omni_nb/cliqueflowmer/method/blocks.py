@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .geometry import fourier, pair_features
-from .settings import Architecture
+from .presets import Architecture
 
 # %% ../../../nbs/cliqueflowmer/method/05_blocks.ipynb #mlp
 def mlp(*widths: int) -> nn.Sequential:

@@ -14,11 +14,11 @@ from ase import Atoms
 from torch import Tensor
 
 from .beam import Chemistry, beam_search
+from .contacts import crowding, separated
 from .crystals import canonical, fault
 from .flow import integrate
 from .geometry import by_size, stack, unstack
 from .network import Network
-from .priors import crowding, separated
 from ...core.errors import InputError
 
 # %% ../../../nbs/cliqueflowmer/method/12_decoding.ipynb #encode

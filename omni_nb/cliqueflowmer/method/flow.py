@@ -17,7 +17,7 @@ from torch.nn import functional as F
 from .blocks import Block, GeometryTokens, mlp
 from .geometry import Batch, wrap
 from .latent import CliqueMLP
-from .settings import Architecture
+from .presets import Architecture
 
 # %% ../../../nbs/cliqueflowmer/method/08_flow.ipynb #prior
 class Prior(nn.Module):

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from .blocks import Block, GeometryTokens, mlp, split_heads
 from .geometry import Batch
-from .settings import Architecture
+from .presets import Architecture
 
 # %% ../../../nbs/cliqueflowmer/method/06_latent.ipynb #encoder
 class Encoder(nn.Module):

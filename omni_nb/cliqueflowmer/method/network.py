@@ -12,13 +12,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .atoms import AtomDecoder, atom_loss
+from .atom_decoder import AtomDecoder, atom_loss
 from .blocks import TOKENS, Elements
+from .contacts import contact_table
 from .flow import Flow, flow_loss
 from .geometry import Batch
 from .latent import Encoder, Predictor, chain
-from .priors import contact_table
-from .settings import Architecture, Recipe
+from .presets import Architecture, Recipe
 
 # %% ../../../nbs/cliqueflowmer/method/09_network.ipynb #network
 class Network(nn.Module):

@@ -17,7 +17,7 @@ from ase.filters import FrechetCellFilter
 from ase.optimize import BFGS
 
 from ..method.crystals import fault
-from .potentials import Chgnet
+from .potential import Chgnet
 from ...core.errors import is_machine_fault
 
 # %% ../../../nbs/cliqueflowmer/oracle/01_relaxation.ipynb #max_atoms

@@ -19,8 +19,8 @@ from pymatgen.core.entries import ComputedStructureEntry
 
 from ..data.readers import Entry
 from ..method.crystals import formula, quietly, to_structure
-from .scoring import Oracle, score
-from .stability import METASTABLE, MOST_ELEMENTS, Reference, subsystems
+from .oracle import Oracle, score
+from .reference import METASTABLE, MOST_ELEMENTS, Reference, subsystems
 
 # %% ../../../nbs/cliqueflowmer/oracle/04_shared_scale.ipynb #scheme
 @cache

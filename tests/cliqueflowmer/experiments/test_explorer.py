@@ -1,6 +1,6 @@
 """What the explorer shows agrees with the library. tests/browser drives it in JupyterLab."""
 
-from omni_nb.cliqueflowmer.data.checkpoints import load_checkpoint
+from omni_nb.cliqueflowmer.data.checkpoint_files import load_checkpoint
 from omni_nb.cliqueflowmer.experiments.explorer import PathExplorer
 from omni_nb.cliqueflowmer.method.search import Search
 
