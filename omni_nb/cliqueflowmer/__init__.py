@@ -2,8 +2,7 @@
 
 from .api.evaluate import Evaluation, evaluate
 from .api.model import Model
-from .api.optimize import Candidates
-from .study import optimize
+from .api.optimize import Candidates, optimize
 from .api.train import train
 
 __all__ = ["Candidates", "Evaluation", "Model", "evaluate", "optimize", "train"]

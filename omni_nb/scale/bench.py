@@ -26,7 +26,7 @@ import psutil
 from ..cliqueflowmer.api.train import expected_seconds
 from ..cliqueflowmer.data.checkpoint_files import load_checkpoint
 from ..cliqueflowmer.data.datasets import Dataset
-from ..cliqueflowmer.experiments.arms import prototypes
+from ..cliqueflowmer.data.prototypes import prototypes
 from ..cliqueflowmer.method.presets import configure
 from ..core.errors import RunError
 from ..core.report.provenance import peak_bytes

@@ -20,7 +20,8 @@ import pandas as pd
 from ase import Atoms
 from ase.build import bulk
 
-from ..cliqueflowmer.data.readers import read_structures, to_cif
+from ..cliqueflowmer.data.cif import to_cif
+from ..cliqueflowmer.data.readers import read_structures
 from ..core.io.sheets import open_sheet
 from ..offloading.data.readers import read_file
 from ..offloading.data.simulation import simulate_session

@@ -6,7 +6,7 @@ from ase.build import bulk
 
 from omni_nb.cliqueflowmer import train
 from omni_nb.cliqueflowmer.data.checkpoint_files import load_checkpoint
-from omni_nb.cliqueflowmer.data.readers import to_cif
+from omni_nb.cliqueflowmer.data.cif import to_cif
 
 
 @pytest.fixture(autouse=True)

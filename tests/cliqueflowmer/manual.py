@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from ase.build import bulk
 
-from omni_nb.cliqueflowmer.data.readers import to_cif
+from omni_nb.cliqueflowmer.data.cif import to_cif
 
 SMALLER_COMMANDS = {
     "cliqueflowmer optimize": "--starts 10 --steps 2 --drafts 1 --flow-steps 4",

@@ -20,7 +20,8 @@ from omni_nb.cliqueflowmer import evaluate, optimize
 from omni_nb.cliqueflowmer.data.readers import read_structures
 from omni_nb.cliqueflowmer.experiments import bench
 from omni_nb.cliqueflowmer.method.crystals import formula
-from omni_nb.cliqueflowmer.oracle.potential import Chgnet, band_gap, fit_references
+from omni_nb.cliqueflowmer.oracle.band_gap import band_gap
+from omni_nb.cliqueflowmer.oracle.potential import Chgnet, fit_references
 from omni_nb.cliqueflowmer.oracle.relaxation import relax
 from omni_nb.core.run.settings import load_settings, notebook_parameters
 

@@ -10,8 +10,8 @@ from ase.build import bulk
 
 from omni_nb import InputError
 from omni_nb.cliqueflowmer import Model, evaluate, optimize
+from omni_nb.cliqueflowmer.data.cif import to_cif
 from omni_nb.cliqueflowmer.data.datasets import load_dataset
-from omni_nb.cliqueflowmer.data.readers import to_cif
 from omni_nb.core.io.records import sha256
 
 QUICK = {"steps": 0, "jobs": 1, "progress": False}

@@ -10,16 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from omni_nb.cliqueflowmer.method.beam import Chemistry, beam_search, plain_beam_search
-from omni_nb.cliqueflowmer.method.blocks import START, STOP
-from omni_nb.cliqueflowmer.method.contacts import charge_table, crowding, is_balanced, separated
+from omni_nb.cliqueflowmer.method.charges import charge_table, is_balanced
+from omni_nb.cliqueflowmer.method.contacts import crowding, separated
 from omni_nb.cliqueflowmer.method.crystals import canonical, matches
 from omni_nb.cliqueflowmer.method.decoding import Decoding, decode
 from omni_nb.cliqueflowmer.method.flow import Prior, on_grid, sample_times, to_grid
 from omni_nb.cliqueflowmer.method.geometry import stack, unstack, wrap
 from omni_nb.cliqueflowmer.method.network import Network, losses, shuffled
+from omni_nb.cliqueflowmer.method.optimisers import Muon
 from omni_nb.cliqueflowmer.method.presets import PRESETS
 from omni_nb.cliqueflowmer.method.search import Search, descend, es_gradient
-from omni_nb.cliqueflowmer.method.training import Muon
+from omni_nb.cliqueflowmer.method.tokens import START, STOP
 
 ZINCITE = canonical(bulk("ZnO", "wurtzite", a=3.25, c=5.2))
 NARROW = {"width": 32, "flow_width": 32, "embedding": 16, "blocks": 2, "flow_blocks": 1, "max_atoms": 8}

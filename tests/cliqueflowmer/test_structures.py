@@ -16,8 +16,10 @@ from pymatgen.io.cif import CifWriter
 
 from omni_nb import InputError
 from omni_nb.cliqueflowmer.data import datasets
-from omni_nb.cliqueflowmer.data.readers import read_cif, read_structures, to_cif
-from omni_nb.cliqueflowmer.experiments.arms import prototypes
+from omni_nb.cliqueflowmer.data.cif import to_cif
+from omni_nb.cliqueflowmer.data.prototypes import prototypes
+from omni_nb.cliqueflowmer.data.readers import read_structures
+from omni_nb.cliqueflowmer.data.structure_files import read_cif
 from omni_nb.cliqueflowmer.method.crystals import canonical, fault, matches, to_structure
 from omni_nb.cliqueflowmer.method.geometry import distances, stack, unstack
 from omni_nb.cliqueflowmer.oracle.reference import load_reference

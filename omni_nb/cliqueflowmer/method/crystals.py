@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['ORDER', 'NEAREST', 'MOST_ATOMS', 'TOO_MANY', 'NOT_PERIODIC', 'formula', 'formula_digest', 'element_numbers',
-           'quietly', 'to_structure', 'as_column', 'fault', 'vacuum', 'matches', 'canonical']
+           'quietly', 'to_structure', 'as_column', 'composition_shares', 'fault', 'vacuum', 'matches', 'canonical']
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #import-hashlib-import-math
 import hashlib
@@ -35,8 +35,12 @@ def formula(numbers: Iterable[int]) -> str:
     """The reduced formula of these atomic numbers. Equal compositions give equal text."""
     counts = Counter(map(int, numbers))
     divisor = math.gcd(*counts.values())
-    parts = [(chemical_symbols[z], counts[z] // divisor) for z in sorted(counts, key=ORDER.__getitem__)]
-    return "".join(f"{symbol}{count if count > 1 else ''}" for symbol, count in parts)
+    text = ""
+    for number in sorted(counts, key=ORDER.__getitem__):
+        text += chemical_symbols[number]
+        if counts[number] > divisor:
+            text += str(counts[number] // divisor)
+    return text
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #digest
 def formula_digest(text: str) -> int:
@@ -46,11 +50,13 @@ def formula_digest(text: str) -> int:
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #element_numbers
 def element_numbers(symbols: str | Iterable[str] | None) -> list[int]:
     """The atomic numbers of symbols given as a list, or separated by commas."""
-    names = [name.strip().capitalize() for name in (symbols.split(",") if isinstance(symbols, str) else symbols or [])]
-    for name in filter(None, names):
+    if isinstance(symbols, str):
+        symbols = symbols.split(",")
+    names = [name.strip().capitalize() for name in symbols or [] if name.strip()]
+    for name in names:
         if name not in chemical_symbols[1:]:
             raise unknown("element", name, chemical_symbols[1:])
-    return sorted({atomic_numbers[name] for name in names if name})
+    return sorted({atomic_numbers[name] for name in names})
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #quietly
 def quietly() -> warnings.catch_warnings:
@@ -67,6 +73,11 @@ def as_column(crystals: Sequence[Atoms]) -> np.ndarray:
     """Crystals for a column of a table. NumPy would take each for a sequence of atoms."""
     return np.fromiter(crystals, object, len(crystals))
 
+# %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #shares
+def composition_shares(crystals: Sequence[Atoms]) -> np.ndarray:
+    """`[crystals, 119]`: the share of each crystal's atoms that has each atomic number."""
+    return np.array([np.bincount(crystal.numbers, minlength=119) / len(crystal) for crystal in crystals])
+
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #limits
 NEAREST = 0.5  # Å
 MOST_ATOMS = 10_000  # in a cell. Checking them for overlaps takes a time that grows with the square
@@ -81,10 +92,13 @@ def fault(crystal: Atoms, sites: Sequence[str] = ()) -> str:
     if not (np.isfinite(crystal.cell.array).all() and np.isfinite(crystal.positions).all()):
         return "coordinates that are not finite"
     volume = abs(np.linalg.det(crystal.cell.array)) / len(crystal)
-    if not 2 < volume < 1000:
-        return f"{'a collapsed' if volume <= 2 else 'a nearly empty'} cell ({volume:.3g} Å³ per atom)"
+    if volume <= 2:
+        return f"a collapsed cell ({volume:.3g} Å³ per atom)"
+    if not volume < 1000:
+        return f"a nearly empty cell ({volume:.3g} Å³ per atom)"
     cell = np.array(minkowski_reduce(crystal.cell.array)[0])
-    if (shortest := np.linalg.norm(cell, axis=1).min()) < 1:
+    shortest = np.linalg.norm(cell, axis=1).min()
+    if shortest < 1:
         return f"a collapsed cell ({shortest:.2g} Å across)"
     fractions = crystal.positions @ np.linalg.inv(cell)
     for place, position in enumerate(fractions[:-1]):
@@ -115,7 +129,9 @@ def matches(first: Atoms, second: Atoms) -> bool:
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #reduced_cell
 def _reduced_cell(crystal: Atoms, tolerance: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    cell, fractions, numbers = crystal.cell.array, crystal.get_scaled_positions(), crystal.numbers
+    cell = crystal.cell.array
+    fractions = crystal.get_scaled_positions()
+    numbers = crystal.numbers
     if math.gcd(*Counter(numbers.tolist()).values()) > 1:
         primitive = spglib.standardize_cell(
             (cell, fractions, numbers), to_primitive=True, no_idealize=True, symprec=tolerance

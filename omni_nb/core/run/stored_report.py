@@ -7,6 +7,7 @@ __all__ = ['StoredReport']
 
 # %% ../../../nbs/core/run/11_stored_report.ipynb #imports-exported
 import pandas as pd
+from IPython.display import Image, Markdown, display
 
 from ..report.report_json import read_json
 from .settings import home
@@ -21,3 +22,8 @@ class StoredReport:
 
     def table(self, name: str) -> pd.DataFrame:
         return pd.read_csv(self.folder / "tables" / f"{name}.csv")
+
+    def show(self, figure: str) -> None:
+        """Show the first paragraph of its answer, and one of its figures. A study opens with this."""
+        display(Markdown(self.manifest["answer"][0]))
+        display(Image((self.folder / "figures" / f"{figure}.png").read_bytes(), width=768))
