@@ -8,6 +8,7 @@ website:
       contents:
       - 01_ogbench.ipynb
       - guide/ogbench.ipynb
+      - guide/ogbench_results.ipynb
     - section: The offloading score
       contents:
       - 02_offloading.ipynb
@@ -43,60 +44,78 @@ website:
         contents:
         - section: Method
           contents:
-          - ogbench/method/00_selection.ipynb
-          - ogbench/method/01_graphs.ipynb
-          - ogbench/method/02_propagation.ipynb
-          - ogbench/method/03_attention.ipynb
-          - ogbench/method/04_layers.ipynb
-          - ogbench/method/05_networks.ipynb
-          - ogbench/method/06_training.ipynb
-          - ogbench/method/07_classical.ipynb
-          - ogbench/method/08_neural.ipynb
-          - ogbench/method/09_arms.ipynb
-          - ogbench/method/10_protocol.ipynb
-          - ogbench/method/11_evaluation.ipynb
+          - ogbench/method/00_cohort.ipynb
+          - ogbench/method/01_selection.ipynb
+          - ogbench/method/02_graphs.ipynb
+          - ogbench/method/03_propagation.ipynb
+          - ogbench/method/04_attention.ipynb
+          - ogbench/method/05_layers.ipynb
+          - ogbench/method/06_networks.ipynb
+          - ogbench/method/07_training.ipynb
+          - ogbench/method/08_estimator.ipynb
+          - ogbench/method/09_classical.ipynb
+          - ogbench/method/10_neural.ipynb
+          - ogbench/method/11_arms.ipynb
+          - ogbench/method/12_protocol.ipynb
+          - ogbench/method/13_fitting.ipynb
+          - ogbench/method/14_evaluation.ipynb
         - section: Data
           contents:
           - ogbench/data/00_headings.ipynb
-          - ogbench/data/01_archives.ipynb
-          - ogbench/data/02_inputs.ipynb
-          - ogbench/data/03_joining.ipynb
-          - ogbench/data/04_layout.ipynb
-          - ogbench/data/05_genes.ipynb
-          - ogbench/data/06_measurements.ipynb
-          - ogbench/data/07_groups.ipynb
-          - ogbench/data/08_reader.ipynb
-          - ogbench/data/09_interactions.ipynb
-          - ogbench/data/10_datasets.ipynb
+          - ogbench/data/01_geo.ipynb
+          - ogbench/data/02_h5ad.ipynb
+          - ogbench/data/03_inputs.ipynb
+          - ogbench/data/04_joining.ipynb
+          - ogbench/data/05_layout.ipynb
+          - ogbench/data/06_symbols.ipynb
+          - ogbench/data/07_counts.ipynb
+          - ogbench/data/08_measurements.ipynb
+          - ogbench/data/09_groups.ipynb
+          - ogbench/data/10_reader.ipynb
+          - ogbench/data/11_interactions.ipynb
+          - ogbench/data/12_datasets.ipynb
+          - ogbench/data/13_simulation.ipynb
         - section: Public functions
           contents:
-          - ogbench/api/00_figures.ipynb
-          - ogbench/api/01_compare.ipynb
+          - ogbench/api/00_wording.ipynb
+          - ogbench/api/01_figures.ipynb
+          - ogbench/api/02_compare.ipynb
         - section: Experiments
           contents:
-          - ogbench/experiments/00_leaderboard.ipynb
-          - ogbench/experiments/01_authors_grid.ipynb
-          - ogbench/experiments/02_bench.ipynb
-          - ogbench/experiments/03_explorer.ipynb
+          - ogbench/experiments/00_stored.ipynb
+          - ogbench/experiments/01_patients.ipynb
+          - ogbench/experiments/02_design.ipynb
+          - ogbench/experiments/03_leaderboard.ipynb
+          - ogbench/experiments/04_claims.ipynb
+          - ogbench/experiments/05_models.ipynb
+          - ogbench/experiments/06_controls.ipynb
+          - ogbench/experiments/07_authors_grid.ipynb
+          - ogbench/experiments/08_findings.ipynb
+          - ogbench/experiments/09_explorer.ipynb
+          - ogbench/experiments/10_bench.ipynb
       - section: The offloading score
         contents:
         - section: Method
           contents:
           - offloading/method/00_workflow.ipynb
-          - offloading/method/01_changes.ipynb
-          - offloading/method/02_labels.ipynb
-          - offloading/method/03_offline.ipynb
-          - offloading/method/04_history.ipynb
-          - offloading/method/05_people.ipynb
-          - offloading/method/06_inference.ipynb
+          - offloading/method/01_secret_files.ipynb
+          - offloading/method/02_changes.ipynb
+          - offloading/method/03_labels.ipynb
+          - offloading/method/04_offline.ipynb
+          - offloading/method/05_history.ipynb
+          - offloading/method/06_id_headers.ipynb
+          - offloading/method/07_people.ipynb
+          - offloading/method/08_inference.ipynb
+          - offloading/method/09_group_tests.ipynb
+          - offloading/method/10_reliance.ipynb
         - section: Data
           contents:
-          - offloading/data/00_redaction.ipynb
-          - offloading/data/01_worktree.ipynb
-          - offloading/data/02_recorder.ipynb
-          - offloading/data/03_agents.ipynb
-          - offloading/data/04_streams.ipynb
-          - offloading/data/05_claude.ipynb
+          - offloading/data/00_worktree.ipynb
+          - offloading/data/01_recorder.ipynb
+          - offloading/data/02_user_messages.ipynb
+          - offloading/data/03_tool_calls.ipynb
+          - offloading/data/04_json_lines.ipynb
+          - offloading/data/05_claude_code.ipynb
           - offloading/data/06_codex.ipynb
           - offloading/data/07_specstory.ipynb
           - offloading/data/08_aider.ipynb
@@ -104,62 +123,83 @@ website:
           - offloading/data/10_authors.ipynb
           - offloading/data/11_cups.ipynb
           - offloading/data/12_identities.ipynb
-          - offloading/data/13_steplists.ipynb
+          - offloading/data/13_step_tables.ipynb
           - offloading/data/14_readers.ipynb
-          - offloading/data/15_gathering.ipynb
-          - offloading/data/16_corrections.ipynb
-          - offloading/data/17_examples.ipynb
-          - offloading/data/18_public.ipynb
+          - offloading/data/15_source_names.ipynb
+          - offloading/data/16_subagents.ipynb
+          - offloading/data/17_gathering.ipynb
+          - offloading/data/18_corrections.ipynb
+          - offloading/data/19_participants.ipynb
+          - offloading/data/20_group_table.ipynb
+          - offloading/data/21_writers.ipynb
+          - offloading/data/22_examples.ipynb
+          - offloading/data/23_simulation.ipynb
+          - offloading/data/24_public.ipynb
         - section: Public functions
           contents:
-          - offloading/api/00_replies.ipynb
-          - offloading/api/01_client.ipynb
-          - offloading/api/02_model_counts.ipynb
-          - offloading/api/03_tables.ipynb
-          - offloading/api/04_figures.ipynb
-          - offloading/api/05_scores.ipynb
-          - offloading/api/06_score.ipynb
-          - offloading/api/07_group_tests.ipynb
-          - offloading/api/08_compare.ipynb
+          - offloading/api/00_model_counts.ipynb
+          - offloading/api/01_tables.ipynb
+          - offloading/api/02_figures.ipynb
+          - offloading/api/03_timelines.ipynb
+          - offloading/api/04_scoring.ipynb
+          - offloading/api/05_score_wording.ipynb
+          - offloading/api/06_score_report.ipynb
+          - offloading/api/07_score.ipynb
+          - offloading/api/08_comparison_figures.ipynb
+          - offloading/api/09_comparison_wording.ipynb
+          - offloading/api/10_compare.ipynb
         - section: Experiments
           contents:
           - offloading/experiments/00_validity.ipynb
-          - offloading/experiments/01_bench.ipynb
-          - offloading/experiments/02_explorer.ipynb
+          - offloading/experiments/01_design.ipynb
+          - offloading/experiments/02_real_data.ipynb
+          - offloading/experiments/03_bench.ipynb
+          - offloading/experiments/04_explorer.ipynb
       - section: CliqueFlowmer
         contents:
         - section: Method
           contents:
           - cliqueflowmer/method/00_crystals.ipynb
-          - cliqueflowmer/method/01_matching.ipynb
-          - cliqueflowmer/method/02_settings.ipynb
-          - cliqueflowmer/method/03_geometry.ipynb
-          - cliqueflowmer/method/04_priors.ipynb
-          - cliqueflowmer/method/05_blocks.ipynb
-          - cliqueflowmer/method/06_latent.ipynb
-          - cliqueflowmer/method/07_atoms.ipynb
-          - cliqueflowmer/method/08_flow.ipynb
-          - cliqueflowmer/method/09_network.ipynb
-          - cliqueflowmer/method/10_fitting.ipynb
-          - cliqueflowmer/method/11_beam.ipynb
-          - cliqueflowmer/method/12_decoding.ipynb
-          - cliqueflowmer/method/13_search.ipynb
+          - cliqueflowmer/method/01_entry.ipynb
+          - cliqueflowmer/method/02_matching.ipynb
+          - cliqueflowmer/method/03_presets.ipynb
+          - cliqueflowmer/method/04_geometry.ipynb
+          - cliqueflowmer/method/05_contacts.ipynb
+          - cliqueflowmer/method/06_charges.ipynb
+          - cliqueflowmer/method/07_blocks.ipynb
+          - cliqueflowmer/method/08_tokens.ipynb
+          - cliqueflowmer/method/09_latent.ipynb
+          - cliqueflowmer/method/10_atom_decoder.ipynb
+          - cliqueflowmer/method/11_flow.ipynb
+          - cliqueflowmer/method/12_network.ipynb
+          - cliqueflowmer/method/13_optimisers.ipynb
+          - cliqueflowmer/method/14_training.ipynb
+          - cliqueflowmer/method/15_beam.ipynb
+          - cliqueflowmer/method/16_decoding.ipynb
+          - cliqueflowmer/method/17_search.ipynb
+          - cliqueflowmer/method/18_checkpoint.ipynb
+          - cliqueflowmer/method/19_proposal.ipynb
         - section: Data
           contents:
           - cliqueflowmer/data/00_atom_sites.ipynb
           - cliqueflowmer/data/01_cif.ipynb
           - cliqueflowmer/data/02_poscar_xyz.ipynb
           - cliqueflowmer/data/03_naming.ipynb
-          - cliqueflowmer/data/04_readers.ipynb
-          - cliqueflowmer/data/05_datasets.ipynb
-          - cliqueflowmer/data/06_checkpoints.ipynb
+          - cliqueflowmer/data/04_structure_files.ipynb
+          - cliqueflowmer/data/05_readers.ipynb
+          - cliqueflowmer/data/06_datasets.ipynb
+          - cliqueflowmer/data/07_prototypes.ipynb
+          - cliqueflowmer/data/08_checkpoint_files.ipynb
+          - cliqueflowmer/data/09_training_state.ipynb
         - section: Oracle
           contents:
-          - cliqueflowmer/oracle/00_potentials.ipynb
-          - cliqueflowmer/oracle/01_relaxation.ipynb
-          - cliqueflowmer/oracle/02_stability.ipynb
-          - cliqueflowmer/oracle/03_scoring.ipynb
-          - cliqueflowmer/oracle/04_shared_scale.ipynb
+          - cliqueflowmer/oracle/00_potential.ipynb
+          - cliqueflowmer/oracle/01_band_gap.ipynb
+          - cliqueflowmer/oracle/02_relaxation.ipynb
+          - cliqueflowmer/oracle/03_reference.ipynb
+          - cliqueflowmer/oracle/04_oracle.ipynb
+          - cliqueflowmer/oracle/05_shared_scale.ipynb
+          - cliqueflowmer/oracle/06_summary.ipynb
         - section: Public functions
           contents:
           - cliqueflowmer/api/00_figures.ipynb
@@ -169,10 +209,16 @@ website:
           - cliqueflowmer/api/04_optimize.ipynb
         - section: Experiments
           contents:
-          - cliqueflowmer/experiments/00_baselines.ipynb
-          - cliqueflowmer/experiments/01_arms.ipynb
-          - cliqueflowmer/experiments/02_bench.ipynb
-          - cliqueflowmer/experiments/03_explorer.ipynb
+          - cliqueflowmer/experiments/00_design.ipynb
+          - cliqueflowmer/experiments/01_claims.ipynb
+          - cliqueflowmer/experiments/02_figures.ipynb
+          - cliqueflowmer/experiments/03_reconstruction.ipynb
+          - cliqueflowmer/experiments/04_substitution.ipynb
+          - cliqueflowmer/experiments/05_arms.ipynb
+          - cliqueflowmer/experiments/06_comparison.ipynb
+          - cliqueflowmer/experiments/07_findings.ipynb
+          - cliqueflowmer/experiments/08_bench.ipynb
+          - cliqueflowmer/experiments/09_explorer.ipynb
       - section: Omnimechanisms
         contents:
         - section: Method
@@ -181,37 +227,45 @@ website:
           - omnimechanism/method/01_mechanisms.ipynb
           - omnimechanism/method/02_offpolicy.ipynb
           - omnimechanism/method/03_learners.ipynb
-          - omnimechanism/method/04_base.ipynb
+          - omnimechanism/method/04_cross_fitting.ipynb
           - omnimechanism/method/05_calibration.ipynb
           - omnimechanism/method/06_auditors.ipynb
           - omnimechanism/method/07_boosting.ipynb
           - omnimechanism/method/08_context.ipynb
-          - omnimechanism/method/09_diagnostics.ipynb
-          - omnimechanism/method/10_impressionability.ipynb
-          - omnimechanism/method/11_assessment.ipynb
+          - omnimechanism/method/09_overlap.ipynb
+          - omnimechanism/method/10_copied_labels.ipynb
+          - omnimechanism/method/11_impressionability.ipynb
+          - omnimechanism/method/12_policies.ipynb
         - section: Data
           contents:
           - omnimechanism/data/00_simulator.ipynb
-          - omnimechanism/data/01_ids.ipynb
+          - omnimechanism/data/01_case_ids.ipynb
           - omnimechanism/data/02_reader.ipynb
           - omnimechanism/data/03_repeats.ipynb
-          - omnimechanism/data/04_unnamed.ipynb
+          - omnimechanism/data/04_unnamed_columns.ipynb
           - omnimechanism/data/05_tasks.ipynb
-          - omnimechanism/data/06_storage.ipynb
-          - omnimechanism/data/07_datasets.ipynb
+          - omnimechanism/data/06_diagnosis.ipynb
+          - omnimechanism/data/07_stored_model.ipynb
+          - omnimechanism/data/08_datasets.ipynb
         - section: Public functions
           contents:
           - omnimechanism/api/00_figures.ipynb
-          - omnimechanism/api/01_decide.ipynb
-          - omnimechanism/api/02_model.ipynb
-          - omnimechanism/api/03_fit.ipynb
+          - omnimechanism/api/01_wording.ipynb
+          - omnimechanism/api/02_sections.ipynb
+          - omnimechanism/api/03_decide.ipynb
+          - omnimechanism/api/04_fit.ipynb
         - section: Experiments
           contents:
           - omnimechanism/experiments/00_baselines.ipynb
-          - omnimechanism/experiments/01_simulations.ipynb
-          - omnimechanism/experiments/02_real_studies.ipynb
-          - omnimechanism/experiments/03_bench.ipynb
-          - omnimechanism/experiments/04_explorer.ipynb
+          - omnimechanism/experiments/01_regret.ipynb
+          - omnimechanism/experiments/02_comparisons.ipynb
+          - omnimechanism/experiments/03_guarantee.ipynb
+          - omnimechanism/experiments/04_detection.ipynb
+          - omnimechanism/experiments/05_real_logs.ipynb
+          - omnimechanism/experiments/06_sway.ipynb
+          - omnimechanism/experiments/07_claims.ipynb
+          - omnimechanism/experiments/08_bench.ipynb
+          - omnimechanism/experiments/09_explorer.ipynb
       - section: Core
         contents:
         - core/00_errors.ipynb
@@ -232,6 +286,13 @@ website:
           - core/io/11_ids.ipynb
           - core/io/12_sheets.ipynb
           - core/io/13_downloads.ipynb
+        - section: Language models
+          contents:
+          - core/llm/00_language_model.ipynb
+          - core/llm/01_requests.ipynb
+          - core/llm/02_redaction.ipynb
+          - core/llm/03_client.ipynb
+          - core/llm/04_asking.ipynb
         - section: Reports
           contents:
           - core/report/00_provenance.ipynb

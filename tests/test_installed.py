@@ -85,7 +85,7 @@ def test_both_routes_give_the_same_package_and_the_same_notebooks(installs, tmp_
     for route, folder in installs.items():
         run(folder / "omni-nb", "notebooks", route, cwd=tmp_path)
     assert contents(tmp_path / "wheel") == contents(tmp_path / "git")
-    for page in ("index.ipynb", "guide/results.ipynb"):  # these read the reports that came with the package
+    for page in ("index.ipynb", "guide/ogbench_results.ipynb"):  # these read the reports that came with the package
         code = f"from omni_nb.core.run.runner import Path, execute; execute(Path({page!r}), {{}}, Path('ran'))"
         run(installs["wheel"] / "python", "-c", code, cwd=tmp_path / "wheel")
         assert "supported" in (tmp_path / "wheel/ran").read_text(encoding="utf-8")

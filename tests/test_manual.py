@@ -1,8 +1,8 @@
 """The examples in the README and the manual work as they are written.
 
 A paper whose examples read files, or would be slow, says what to do in `tests/<paper>/manual.py`. That may define
-`write_files(rng)`; `SMALLER_COMMANDS`, flags to append; `SMALLER_CALLS`, arguments by function; and `LOCAL_DATA`,
-files that stand in for downloads.
+`write_files(rng)`; `patch(monkeypatch)`; `SMALLER_COMMANDS`, flags to append; `SMALLER_CALLS`, arguments by
+function; and `LOCAL_DATA`, files that stand in for downloads.
 """
 
 import re
@@ -47,6 +47,9 @@ def files(written, tmp_path, monkeypatch):
     shutil.copytree(written, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OMNI_NB_CACHE", str(tmp_path / "cache"))
+    for needs in NEEDS.values():
+        if "patch" in needs:
+            needs["patch"](monkeypatch)
 
 
 @pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.stem)

@@ -49,6 +49,7 @@ def prose(outputs):
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: str(path.relative_to(NBS)))
 def test_chapter_runs(chapter, run_cell, tmp_path):
     run_cell(f"import os; os.chdir({str(tmp_path)!r}); get_ipython().reset()")
+    run_cell("__import__('gc').freeze()")  # or every full collection walks torch's millions of objects again
     for cell in nbformat.read(chapter, 4).cells:
         if cell.cell_type == "code":
             outputs = run_cell(cell.source)

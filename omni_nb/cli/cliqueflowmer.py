@@ -58,7 +58,10 @@ def train(
 ) -> None:
     """Train a model on a table of structures."""
     options = dict(locals())
-    changes = dict(pair.partition("=")[::2] for pair in settings or [])
+    changes = {}
+    for pair in settings or []:
+        name, _, value = pair.partition("=")
+        changes[name] = value
     if options.pop("steps") is not None:
         changes["steps"] = str(steps)
     run_verb("cliqueflowmer", "train", options | {"settings": changes})
@@ -129,4 +132,7 @@ def evaluate(
     latex: Latex = False,
 ) -> None:
     """Relax anyone's crystals, and score them with independent models."""
-    run_verb("cliqueflowmer", "evaluate", locals() | {"calculator": calculator and _calculator(calculator)})
+    options = dict(locals())
+    if calculator:
+        options["calculator"] = _calculator(calculator)
+    run_verb("cliqueflowmer", "evaluate", options)

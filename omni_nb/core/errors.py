@@ -59,7 +59,9 @@ def unknown(kind: str, name: object, valid: Iterable[object], where: str = "") -
 def some(names: Iterable[object], quoted: bool = True) -> str:
     """The first few names, for a sentence."""
     listed = [repr(str(name)) if quoted else str(name) for name in names]
-    return ", ".join(listed[:5]) + f" and {len(listed) - 5:,} more" * (len(listed) > 5)
+    if len(listed) > 5:
+        return f"{', '.join(listed[:5])} and {len(listed) - 5:,} more"
+    return ", ".join(listed)
 
 # %% ../../nbs/core/00_errors.ipynb #printable
 def printable(text: str) -> str:

@@ -42,7 +42,9 @@ from .samples import SAMPLES, cohort_table
 
 # %% ../../nbs/scale/01_bench.ipynb #reading
 def _reading(name: str, path: Path) -> tuple[float, float]:
-    before, seconds, peaks = peak_bytes(), list[float](), []
+    before = peak_bytes()
+    seconds: list[float] = []
+    peaks = []
     while len(seconds) < 3 and sum(seconds) < 3:
         started = time.perf_counter()
         SAMPLES[name].read(path)
@@ -50,29 +52,37 @@ def _reading(name: str, path: Path) -> tuple[float, float]:
         peaks.append(peak_bytes())
     return min(seconds), (peaks[0] - before) / 1e6
 
+# %% ../../nbs/scale/01_bench.ipynb #fresh-reading
+def _fresh_reading(processes: ProcessPoolExecutor, name: str, count: int) -> tuple[float, float]:
+    sample = SAMPLES[name]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, sample.file)
+        sample.write(path, count)
+        return processes.submit(_reading, name, path).result()
+
 # %% ../../nbs/scale/01_bench.ipynb #readers
 def readers(names: Sequence[str]) -> pd.DataFrame:
     """Seconds and megabytes for each reader, at its usual size and at ten times that."""
-    (context := get_context("forkserver")).set_forkserver_preload(["omni_nb.scale.bench"])
+    context = get_context("forkserver")
+    context.set_forkserver_preload(["omni_nb.scale.bench"])
     rows = []
-    with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as fresh:
+    with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as processes:
         for name in names:
             print(f"Reading {name}", file=sys.stderr)
-            sample, found = SAMPLES[name], []
-            for count in (sample.usual, 10 * sample.usual):
-                with tempfile.TemporaryDirectory() as folder:
-                    sample.write(path := Path(folder, sample.file), count)
-                    found.append(fresh.submit(_reading, name, path).result())
-            (seconds, megabytes), (longer, more) = found
+            sample = SAMPLES[name]
+            seconds, megabytes = _fresh_reading(processes, name, sample.usual)
+            longer, more = _fresh_reading(processes, name, 10 * sample.usual)
             rows.append((name, f"{sample.usual:,} {sample.unit}", seconds, longer, longer / seconds, megabytes, more))
     return pd.DataFrame(rows, columns=["reader", "usual", "seconds", "seconds_x10", "times", "mb", "mb_x10"])
 
 # %% ../../nbs/scale/01_bench.ipynb #against_pandas
 def against_pandas(genes: int) -> pd.DataFrame:
     """Seconds to read a cohort of 100 samples in each layout, beside `pandas.read_csv` on the same matrix."""
-    table, rows = cohort_table(genes), []
+    table = cohort_table(genes)
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
-        matrix, sheet = Path(folder, "matrix.csv"), Path(folder, "sheet.csv")
+        matrix = Path(folder, "matrix.csv")
+        sheet = Path(folder, "sheet.csv")
         table[["label"]].to_csv(sheet)
         layouts = {"samples in rows": (table, None), "genes in rows": (table.drop(columns="label").T, sheet)}
         for layout, (cells, samples) in layouts.items():
@@ -88,7 +98,8 @@ def _memory(process: psutil.Process) -> int:
     with suppress(psutil.Error):
         for each in (process, *process.children(recursive=True)):
             with suppress(psutil.Error):
-                total += getattr(found := each.memory_full_info(), "pss", found.rss)
+                memory = each.memory_full_info()
+                total += getattr(memory, "pss", memory.rss)  # only Linux divides shared pages
     return total
 
 # %% ../../nbs/scale/01_bench.ipynb #large_cohort
@@ -98,7 +109,9 @@ def large_cohort(samples: int, genes: int) -> dict[str, float]:
         cohort_table(genes, samples).to_csv(Path(folder, "cohort.csv"))
         words = "ogbench cohort.csv --label label --folds 5 --repeats 1 --epochs 1 --no-controls --jobs 2 --out report"
         command = [sys.executable, "-c", "from omni_nb.cli.root import main; main()", *words.split()]
-        started, peak, running = time.perf_counter(), 0, psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        started = time.perf_counter()
+        running = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        peak = 0
         while running.poll() is None:
             peak = max(peak, _memory(running))
             time.sleep(0.1)
@@ -109,7 +122,9 @@ def large_cohort(samples: int, genes: int) -> dict[str, float]:
 # %% ../../nbs/scale/01_bench.ipynb #two_jobs
 def two_jobs(models: str, protocol: Protocol, **settings: int) -> pd.DataFrame:
     """OgBench's `quick` grid on one job and on two, with the time to start the processes."""
-    experiment, rows, scores = [(load_survset("gse3143"), make_arms(models, None, **settings))], [], []
+    experiment = [(load_survset("gse3143"), make_arms(models, None, **settings))]
+    rows = []
+    scores = []
     for jobs in (1, 2):
         started = time.perf_counter()
         scores.append(evaluate(experiment, protocol, jobs, f"{jobs} job(s)").folds)
@@ -136,13 +151,14 @@ def paper_costs(seed: int) -> pd.DataFrame:
 # %% ../../nbs/scale/01_bench.ipynb #run
 def run(out: Path, seed: int) -> Report:
     """Measure everything, and write the report."""
-    report, grown = (
-        Report("Scale: readers, memory and jobs", {"seed": seed}, command="bench scale"),
-        readers(list(SAMPLES)),
-    )
+    report = Report("Scale: readers, memory and jobs", {"seed": seed}, command="bench scale")
+    grown = readers(list(SAMPLES))
     matrices = against_pandas(20_000)
-    large, jobs = large_cohort(1000, 50_000), two_jobs("all", Protocol(4, 2, 1, seed))
-    worst, (one, two) = grown.loc[grown["times"].idxmax()], jobs.itertuples()
+    large = large_cohort(1000, 50_000)
+    jobs = two_jobs("all", Protocol(4, 2, 1, seed))
+
+    worst = grown.loc[grown["times"].idxmax()]
+    one, two = jobs.itertuples()
     report.answer = [
         f"At ten times their usual size, the {len(grown)} readers take {grown['times'].min():.1f} to "
         f"{worst['times']:.1f} times as long (the most: {worst['reader']}).",
@@ -157,8 +173,7 @@ def run(out: Path, seed: int) -> Report:
     report.add(Section("matrices", "Against pandas", "Simulated files; the best of five turns.", matrices))
     report.add(Section("jobs", "Jobs", "One run of each.", jobs))
     report.add(Section("costs", "The paper profiles", "Units timed on one core, and multiplied.", paper_costs(seed)))
-    report.metrics = {"readers.times": worst["times"], "jobs.speedup": two.speedup} | {
-        f"cohort.{name}": value for name, value in large.items()
-    }
+    report.metrics = {"readers.times": worst["times"], "jobs.speedup": two.speedup}
+    report.metrics |= {f"cohort.{name}": value for name, value in large.items()}
     report.write(out)
     return report

@@ -41,20 +41,25 @@ def cohort_table(genes: int, samples: int = 100) -> pd.DataFrame:
 # %% ../../nbs/scale/00_samples.ipynb #write_geo
 def write_geo(path: Path, table: pd.DataFrame) -> None:
     """A cohort as a GEO series matrix."""
-    head = ["!Series_title\tSimulated", "\t".join(["!Sample_geo_accession", *table.index])]
-    head += ["\t".join(["!Sample_characteristics_ch1", *"label: " + table["label"]]), "!series_matrix_table_begin"]
-    body = table.drop(columns="label").T.rename_axis("ID_REF").to_csv(sep="\t", lineterminator="\n")
-    write_lines(path, [*head, body + "!series_matrix_table_end"])
+    labels = "label: " + table["label"]
+    matrix = table.drop(columns="label").T.rename_axis("ID_REF")
+    lines = [
+        "!Series_title\tSimulated",
+        "\t".join(["!Sample_geo_accession", *table.index]),
+        "\t".join(["!Sample_characteristics_ch1", *labels]),
+        "!series_matrix_table_begin",
+        matrix.to_csv(sep="\t", lineterminator="\n") + "!series_matrix_table_end",
+    ]
+    write_lines(path, lines)
 
 # %% ../../nbs/scale/00_samples.ipynb #write_h5ad
 def write_h5ad(path: Path, table: pd.DataFrame) -> None:
     """A cohort in AnnData's layout."""
+    values = table.drop(columns="label")
+    parts = {"obs": {"_index": table.index, "label": table["label"]}, "var": {"_index": values.columns}}
     with h5py.File(path, "w") as file:
-        file["X"] = (values := table.drop(columns="label")).to_numpy()
-        for part, columns in {
-            "obs": {"_index": table.index, "label": table["label"]},
-            "var": {"_index": values.columns},
-        }.items():
+        file["X"] = values.to_numpy()
+        for part, columns in parts.items():
             group = file.create_group(part)
             group.attrs.update({"_index": "_index", "column-order": list(columns)[1:]})
             group.update({name: list(cells) for name, cells in columns.items()})
@@ -69,12 +74,16 @@ def _poscars(folder: Path, count: int) -> None:
     for number, crystal in enumerate(_crystals(count)):
         ase.io.write(folder / f"{number}.vasp", crystal)
 
+
+def _table_of_cifs(path: Path, count: int) -> None:
+    pd.DataFrame({"cif": map(to_cif, _crystals(count))}).to_csv(path)
+
 # %% ../../nbs/scale/00_samples.ipynb #transcript
 def _transcript(tool: str, path: Path, turns: int) -> None:
     write_lines(path, WRITERS[tool](simulate_session(1, np.random.default_rng(0), turns, 2000)))
 
 # %% ../../nbs/scale/00_samples.ipynb #chatgpt
-def _chatgpt(conversations: int) -> Iterable[str]:
+def _chatgpt(conversations: int) -> list[str]:
     messages = ({"author": {"role": role}, "content": {"parts": ["word " * 200]}} for role in ["user", "assistant"] * 5)
     mapping = {str(n): {"parent": str(n - 1), "message": message} for n, message in enumerate(messages)}
     return [json.dumps([{"mapping": mapping, "current_node": "9"}] * conversations)]
@@ -83,6 +92,19 @@ def _chatgpt(conversations: int) -> Iterable[str]:
 _AIDER = (
     "#### go {0}  \n\na.py\n```\n<<<<<<< SEARCH\n=======\nx = {0}\n>>>>>>> REPLACE\n```\n> Applied edit to a.py  \n"
 )
+
+# %% ../../nbs/scale/00_samples.ipynb #lines
+def _edges(count: int) -> Iterable[str]:
+    return (f"g{edge % 9973},g{edge % 997}" for edge in range(count))
+
+
+def _authors_json(steps: int) -> list[str]:
+    return [json.dumps({"rewrite_map": {"0": ["a"]}, "workflow": ["Do"] * steps})]
+
+
+def _cups(events: int) -> list[str]:
+    rows = [f"{event // 170},Accepted,s{event // 3},1,9" for event in range(events)]
+    return ["participant,event,state,seconds,suggestion_chars", *rows]
 
 # %% ../../nbs/scale/00_samples.ipynb #sample
 class Sample(NamedTuple):
@@ -118,16 +140,8 @@ SAMPLES = {
     "xlsx": _cohort("a.xlsx", 1000, lambda path, table: table.to_excel(path)),
     "GEO": _cohort("a.txt", 20_000, write_geo),
     "h5ad": _cohort("a.h5ad", 20_000, write_h5ad),
-    "edge list": _text(
-        "a.csv", 50_000, "edges", lambda n: (f"g{edge % 9973},g{edge % 997}" for edge in range(n)), read_edge_list
-    ),
-    "table of CIFs": Sample(
-        "a.csv",
-        300,
-        "crystals",
-        lambda path, n: pd.DataFrame({"cif": map(to_cif, _crystals(n))}).to_csv(path),
-        read_structures,
-    ),
+    "edge list": _text("a.csv", 50_000, "edges", _edges, read_edge_list),
+    "table of CIFs": Sample("a.csv", 300, "crystals", _table_of_cifs, read_structures),
     "CIF": _text("a.cif", 300, "crystals", lambda n: map(to_cif, _crystals(n)), read_structures),
     "extxyz": Sample("a.xyz", 300, "crystals", lambda path, n: ase.io.write(path, _crystals(n)), read_structures),
     "POSCAR": Sample("folder", 300, "crystals", _poscars, read_structures),
@@ -141,18 +155,8 @@ SAMPLES = {
     **{tool: Sample("a", 2000, "turns", partial(_transcript, tool), read_file) for tool in WRITERS},
     "aider": _text("a", 2000, "turns", lambda n: map(_AIDER.format, range(n))),
     "chatgpt": _text("a", 1000, "conversations", _chatgpt),
-    "authors' JSON": _text(
-        "a", 10_000, "steps", lambda n: [json.dumps({"rewrite_map": {"0": ["a"]}, "workflow": ["Do"] * n})]
-    ),
+    "authors' JSON": _text("a", 10_000, "steps", _authors_json),
     "workflow.txt": _text("a", 10_000, "steps", lambda n: ["Ask Copilot | Status: success"] * n),
     "table of steps": _text("a", 10_000, "steps", lambda n: ["actor,counterfactual_steps", *["ai,3"] * n]),
-    "CUPS": _text(
-        "a",
-        3500,
-        "events",
-        lambda n: [
-            "participant,event,state,seconds,suggestion_chars",
-            *(f"{k // 170},Accepted,s{k // 3},1,9" for k in range(n)),
-        ],
-    ),
+    "CUPS": _text("a", 3500, "events", _cups),
 }

@@ -1,12 +1,19 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 from ase.build import bulk
 
 from omni_nb.cliqueflowmer import train
 from omni_nb.cliqueflowmer.data.checkpoint_files import load_checkpoint
 from omni_nb.cliqueflowmer.data.cif import to_cif
+from omni_nb.cliqueflowmer.data.prototypes import prototypes
+from omni_nb.cliqueflowmer.method.network import Network
+from omni_nb.cliqueflowmer.method.presets import PRESETS
+
+NARROW = {"width": 32, "flow_width": 32, "embedding": 16, "blocks": 2, "flow_blocks": 1, "max_atoms": 8}
 
 
 @pytest.fixture(autouse=True)
@@ -23,6 +30,24 @@ def cases():
 @pytest.fixture(scope="session")
 def shipped():
     return load_checkpoint()
+
+
+@pytest.fixture(scope="session")
+def library(shipped):
+    return prototypes(shipped)[:40]
+
+
+@pytest.fixture
+def untrained():
+    """Make a narrow network of a preset, which knows four elements."""
+
+    def make(preset, **changes):
+        torch.manual_seed(0)
+        network = Network(replace(PRESETS[preset][0], **NARROW | changes)).eval()
+        network.known[[3, 8, 9, 30]] = True
+        return network
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -1,22 +1,30 @@
 """What tests/test_manual.py needs to run this paper's examples: simulated files, and smaller settings."""
 
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 from ase.build import bulk
 
 from omni_nb.cliqueflowmer.data.cif import to_cif
+from omni_nb.cliqueflowmer.method import training
 
 SMALLER_COMMANDS = {
     "cliqueflowmer optimize": "--starts 10 --steps 2 --drafts 1 --flow-steps 4",
     "cliqueflowmer evaluate": "--steps 1 --jobs 1",
-    "cliqueflowmer train": "--preset tiny --minutes 0.1",
+    "cliqueflowmer train": "--preset tiny --minutes 1",
 }
 SMALLER_CALLS = {
     "optimize": {"starts": 10, "steps": 2, "drafts": 1, "flow_steps": 4},
     "evaluate": {"steps": 1, "jobs": 1},
 }
 LOCAL_DATA = {"mp20": "table.csv"}
+
+
+def patch(monkeypatch):
+    """Each training step counts as a second, on any machine."""
+    monkeypatch.setattr(training, "time", SimpleNamespace(monotonic=count().__next__))
 
 
 def write_files(rng):

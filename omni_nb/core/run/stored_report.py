@@ -6,6 +6,8 @@
 __all__ = ['StoredReport']
 
 # %% ../../../nbs/core/run/11_stored_report.ipynb #imports-exported
+from collections.abc import Sequence
+
 import pandas as pd
 from IPython.display import Image, Markdown, display
 
@@ -23,7 +25,7 @@ class StoredReport:
     def table(self, name: str) -> pd.DataFrame:
         return pd.read_csv(self.folder / "tables" / f"{name}.csv")
 
-    def show(self, figure: str) -> None:
-        """Show the first paragraph of its answer, and one of its figures. A study opens with this."""
-        display(Markdown(self.manifest["answer"][0]))
+    def show(self, figure: str, paragraphs: Sequence[int] = (0,)) -> None:
+        """Show some paragraphs of its answer, and one of its figures. A study opens with this."""
+        display(Markdown("\n\n".join(self.manifest["answer"][number] for number in paragraphs)))
         display(Image((self.folder / "figures" / f"{figure}.png").read_bytes(), width=768))

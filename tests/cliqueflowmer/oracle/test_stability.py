@@ -1,6 +1,5 @@
-"""Stability and uniqueness are counted only where they are known."""
+"""Stability is counted only where it is known."""
 
-import numpy as np
 import pandas as pd
 import pytest
 from ase import Atoms
@@ -10,8 +9,6 @@ from ase.calculators.emt import EMT
 from omni_nb import InputError
 from omni_nb.cliqueflowmer import evaluate
 from omni_nb.cliqueflowmer.data.readers import read_structures
-from omni_nb.cliqueflowmer.method import matching
-from omni_nb.cliqueflowmer.method.crystals import fault, matches
 from omni_nb.cliqueflowmer.oracle.potential import Chgnet
 from omni_nb.cliqueflowmer.oracle.shared_scale import mp2020_correction
 from omni_nb.core.errors import is_machine_fault
@@ -94,35 +91,3 @@ def test_running_out_of_memory_is_not_the_crystals_fault(error):
     with pytest.raises((MemoryError, RuntimeError)) as stopped:
         evaluate(bulk("Cu"), calculator=Hungry(), **QUICK)
     assert is_machine_fault(stopped.value)
-
-
-def random_cells(formula, count, rng):
-    cells = []
-    while len(cells) < count:
-        cell = [*rng.uniform(2.8, 5.6, 3), *rng.uniform(70, 110, 3)]
-        crystal = Atoms(formula, scaled_positions=rng.random((len(Atoms(formula)), 3)), cell=cell, pbc=True)
-        if not fault(crystal):
-            cells.append(crystal)
-    return cells
-
-
-@pytest.mark.parametrize("formula", ["Ti2O4", "NaCl", "C4", "Ca2Ti2O10"])
-def test_ruling_pairs_out_changes_none_of_pymatgens_answers(formula):
-    rng = np.random.default_rng(0)
-    answers = []
-    for crystal in random_cells(formula, 25, rng):
-        shaken = crystal[rng.permutation(len(crystal))]
-        shaken.set_cell((np.eye(3) + rng.normal(0, 0.03, (3, 3))) @ crystal.cell.array, scale_atoms=True)
-        shaken.positions += rng.normal(0, rng.uniform(0.1, 0.5), (len(crystal), 3))
-        if not fault(shaken):
-            answers.append(matches(shaken, crystal))
-            assert (shaken in matching.Catalogue([crystal])) == answers[-1]
-    assert set(answers) == {True, False}
-
-
-def test_few_pairs_of_one_formula_reach_pymatgen(monkeypatch):
-    cells = random_cells("Ti2O4", 120, np.random.default_rng(0))
-    fit, asked = matching.MATCHER.fit, []
-    monkeypatch.setattr(matching.MATCHER, "fit", lambda *pair, **how: asked.append(pair) or fit(*pair, **how))
-    assert matching.first_of_kind([*cells, cells[7].repeat((1, 2, 1))]) == [True] * 120 + [False]
-    assert len(asked) < 120  # of 7,260

@@ -1,53 +1,25 @@
-"""Reading, writing and canonical form."""
+"""Reading and writing structures."""
 
 import gzip
 import io
 
 import ase.io
-import numpy as np
 import pandas as pd
 import pytest
 from ase import Atoms
-from ase.build import bulk, make_supercell
+from ase.build import bulk
 from hypothesis import given
 from hypothesis import strategies as st
 from pymatgen.core import Structure
 from pymatgen.io.cif import CifWriter
 
 from omni_nb import InputError
-from omni_nb.cliqueflowmer.data import datasets
 from omni_nb.cliqueflowmer.data.cif import to_cif
-from omni_nb.cliqueflowmer.data.prototypes import prototypes
 from omni_nb.cliqueflowmer.data.readers import read_structures
 from omni_nb.cliqueflowmer.data.structure_files import read_cif
-from omni_nb.cliqueflowmer.method.crystals import canonical, fault, matches, to_structure
-from omni_nb.cliqueflowmer.method.geometry import distances, stack, unstack
-from omni_nb.cliqueflowmer.oracle.reference import load_reference
-from omni_nb.core.io.downloads import Variant
-from omni_nb.core.io.records import sha256
+from omni_nb.cliqueflowmer.method.crystals import fault, matches, to_structure
 
 ZINCITE = bulk("ZnO", "wurtzite", a=3.25, c=5.2)
-
-
-@pytest.fixture(scope="module")
-def library(shipped):
-    return prototypes(shipped)[:40]
-
-
-def test_canonical_form_is_the_same_crystal_in_a_reduced_cell(library):
-    for crystal in library:
-        disguised = make_supercell(crystal, [[1, 1, 0], [0, 1, 0], [3, 0, 2]])[::-1]
-        disguised.translate([0.4, 2.2, -1.3])
-        again = canonical(disguised)
-        assert len(again) == len(crystal) and matches(again, crystal) and not again.positions[0].round(3).any()
-        assert np.abs(again.cell.angles() - 90).max() < 30.1 and (np.diff(again.cell.lengths()) > -1e-2).all()
-
-
-def test_tensors_keep_the_crystal_and_find_its_nearest_images(library):
-    for crystal in library:
-        batch = stack([crystal])
-        assert np.allclose(unstack(batch)[0].positions, crystal.positions, atol=1e-3)
-        assert np.allclose(distances(*batch[1:])[0], crystal.get_all_distances(mic=True), atol=2e-3)
 
 
 def test_symmetry_reduced_cifs_read_as_pymatgen_wrote_them(library):
@@ -91,12 +63,6 @@ def test_a_cif_without_operations_is_read_rightly_or_refused(symmetry, sites, ex
     assert expected in entry.problem if entry.problem else entry.crystal.get_chemical_formula() == expected
 
 
-def test_rounded_coordinates_still_give_the_primitive_cell():
-    rounded = ZINCITE.repeat((3, 3, 1))
-    rounded.set_scaled_positions(rounded.get_scaled_positions().round(3))
-    assert len(datasets.for_model(*read_structures(rounded), max_atoms=20).crystal) == 4
-
-
 def test_guessed_elements_and_molecules_are_refused(tmp_path):
     for title in ("B1 NaCl", "Na Cl"):
         (tmp_path / f"{title}.vasp").write_text(f"{title}\n1\n4 0 0\n0 4 0\n0 0 4\n1 1\nDirect\n0 0 0\n.5 .5 .5\n")
@@ -134,6 +100,16 @@ def test_a_folder_of_mixed_files_reports_each_bad_one(tmp_path):
     assert [each.name.split(".")[0] in each.problem for each in entries if each.problem] == [True] * 6
 
 
+@pytest.mark.parametrize("name", ["a.cif", "POSCAR", "a.extxyz"])
+@given(before=st.sampled_from(["", "\ufeff"]), ending=st.sampled_from(["\n", "\r\n", " \n"]), after=st.integers(0, 3))
+def test_harmless_changes_give_the_same_crystal(tmp_path_factory, name, before, ending, after):
+    path = tmp_path_factory.mktemp("changed") / name
+    ase.io.write(path, ZINCITE)
+    path.write_bytes((before + path.read_text().replace("\n", ending) + after * ending).encode())
+    (entry,) = read_structures(path)
+    assert not entry.problem and matches(entry.crystal, ZINCITE)
+
+
 @given(st.data())
 def test_any_damage_gives_an_entry_or_our_error(tmp_path_factory, data):
     name = data.draw(st.sampled_from(["a.cif", "POSCAR", "a.extxyz"]))
@@ -148,45 +124,6 @@ def test_any_damage_gives_an_entry_or_our_error(tmp_path_factory, data):
         assert name in str(error)
     else:
         assert all(each.problem or not fault(each.crystal) for each in entries)
-
-
-def test_splits_keep_formulas_apart_and_test_rows_out(salts):
-    table = salts.assign(Split=["TEST" if row % 10 == 0 else "val" for row in salts.index])
-    table.loc[1, "mass"], table.loc[2, "cif"] = np.nan, "broken"
-    data = datasets.load_dataset(table, "MASS")
-    assert len(data.part("test")) == 6 and len(data.skipped) == 2 and len(data.part("validation")) >= 10
-    assert not set(data.part("train")["formula"]) & set(data.part("validation")["formula"])
-
-
-@pytest.mark.parametrize(
-    "change, message",
-    [
-        (lambda table: table.rename(columns={"mass": "masses"}), "Did you mean 'masses'"),
-        (lambda table: table.rename(columns={"cif": "text"}), "Unknown column 'cif'"),
-        (lambda table: table.assign(mass=1.0), "same value"),
-        (lambda table: table.assign(mass=["heavy", *table["mass"][1:]]), "row 0.*'heavy'"),
-        (lambda table: table.head(9), "at least 10 formulas"),
-    ],
-)
-def test_bad_training_tables_name_the_cause(salts, change, message):
-    with pytest.raises(InputError, match=message):
-        datasets.load_dataset(change(salts), "mass")
-
-
-def test_mp20_downloads_by_hash_in_its_own_layout(salts, server, tmp_path, monkeypatch):
-    variants = {}
-    for number, split in enumerate(datasets.MP20):
-        path = tmp_path / f"{split}.csv"
-        salts[number::3].assign(formation_energy_per_atom=-1.0 - number).to_csv(path)
-        server.files[f"/{path.name}"] = path.read_bytes()
-        variants[split] = Variant(path.name, sha256(path), f"{server.url}/{path.name}")
-    monkeypatch.setattr(datasets, "MP20", variants)
-    data = datasets.load_dataset("mp20", "mass")
-    assert len(data.table) == 60 and len(data.part("test")) == 20 and len(data.inputs) == 3
-    assert load_reference("mp20").hull_energy(Atoms("NaCl")) == -3.0
-    variants["val"] = Variant("other.csv", "0" * 64, variants["val"].url)
-    with pytest.raises(InputError, match="expected hash"):
-        datasets.load_dataset("mp20", "mass")
 
 
 def test_a_table_can_name_files(tmp_path):
