@@ -58,7 +58,7 @@ def _assembled(header: dict[str, Any], stored: dict[str, Tensor], device: torch.
         network = Network(Architecture(**header["architecture"])).to(device).eval()
     network.load_state_dict({name.removeprefix("network/"): value for name, value in tensors.items() if "/" in name})
     network.contacts = tensors["contacts"]
-    fields = {name: header[name] for name in DESCRIBED} | {name: tensors[name] for name in KEPT}
+    fields: dict[str, Any] = {name: header[name] for name in DESCRIBED} | {name: tensors[name] for name in KEPT}
     return Checkpoint(network.requires_grad_(False), **fields)
 
 # %% ../../../nbs/cliqueflowmer/data/08_checkpoint_files.ipynb #parse_checkpoint

@@ -8,6 +8,7 @@ __all__ = ['prototypes']
 # %% ../../../nbs/cliqueflowmer/data/07_prototypes.ipynb #imports-exported
 import gzip
 import json
+from importlib.resources import files
 
 import numpy as np
 from ase import Atoms

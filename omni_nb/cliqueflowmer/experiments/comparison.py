@@ -84,12 +84,12 @@ def score_arms(made: Made, setup: Setup) -> Scored:
 # %% ../../../nbs/cliqueflowmer/experiments/06_comparison.ipynb #stored
 def stored_scores() -> Scored:
     """The scores of the `public` run that comes with the package."""
-    table = StoredReport("public", "cliqueflowmer").table("crystals")
+    report = StoredReport("public", "cliqueflowmer")
+    table = report.table("crystals")
     table["crystal"] = as_column([Atoms(text) for text in table["formula"]])
-    arms = {name: part for name, part in table.groupby("arm", sort=False)}
-    sizes = {"size": len(arms["Starts"]), "ablated": len(arms["No decay"])}
-    parameters = StoredReport("public", "cliqueflowmer").manifest["parameters"]
-    return Scored(Design(starts=parameters["starts"], use_mp20=True, **sizes), arms)
+    arms = {name: table[table["arm"] == name] for name in table["arm"].unique()}
+    starts = report.manifest["parameters"]["starts"]
+    return Scored(Design(starts, size=len(arms["Starts"]), ablated=len(arms["No decay"]), use_mp20=True), arms)
 
 # %% ../../../nbs/cliqueflowmer/experiments/06_comparison.ipynb #main
 def main_arms(scored: Scored) -> list[str]:

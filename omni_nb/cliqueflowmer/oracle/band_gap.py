@@ -8,6 +8,7 @@ __all__ = ['band_gap']
 # %% ../../../nbs/cliqueflowmer/oracle/01_band_gap.ipynb #imports-exported
 import json
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np

@@ -8,7 +8,7 @@ __all__ = ['RATES', 'mean_estimate', 'rate_interval', 'means_and_rates', 'differ
 # %% ../../../nbs/cliqueflowmer/oracle/06_summary.ipynb #imports-exported
 import pandas as pd
 from scipy import stats
-from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from .oracle import known_heights
 from ...core.stats import Estimate

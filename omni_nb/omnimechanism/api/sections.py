@@ -15,7 +15,8 @@ from .figures import plot_estimates, plot_pull, plot_sweep
 
 # %% ../../../nbs/omnimechanism/api/02_sections.ipynb #costs
 def _costs_section(swept: pd.DataFrame) -> Section:
-    first, last = swept.iloc[0], swept.iloc[-1]
+    first = swept.iloc[0]
+    last = swept.iloc[-1]
     finding = (
         f"As the cost rises from 0 to {last['cost']:g}, asking falls from {first['asked']:.0%} of cases to "
         f"{last['asked']:.0%}"

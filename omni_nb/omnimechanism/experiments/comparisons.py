@@ -120,7 +120,7 @@ def _repair_section(runs: Runs) -> Section:
     overall = mean_regrets(runs.regrets, "policy").set_index("policy")
     forecasts = runs.regrets.dropna().groupby(["policy", "seed"])["forecast_error"].max().reset_index()
     errors = mean_regrets(forecasts.rename(columns={"forecast_error": "regret"}), "policy").set_index("policy")
-    pairs = {}
+    pairs: dict[str, str] = {}
     for base in BASES:
         pairs |= {base: "Base", f"{base}, boosted": "Boosted"}
     regret = overall["regret"]

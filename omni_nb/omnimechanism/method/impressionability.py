@@ -21,7 +21,7 @@ from .offpolicy import clustered, pseudo_outcomes, with_interval
 def _shuffled(pair: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Two methods' responses, swapped in random cases. Each method keeps its count."""
     single = (pair >= 0).sum(0) == 1
-    swap = rng.random(pair.shape[1]) < 0.5
+    swap = rng.random(single.shape) < 0.5
     is_first = pair[0, single] >= 0
     swap[single] = is_first != rng.permutation(is_first)
     return np.where(swap, pair[::-1], pair)
