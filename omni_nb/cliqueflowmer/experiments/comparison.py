@@ -89,7 +89,8 @@ def stored_scores() -> Scored:
     table["crystal"] = as_column([Atoms(text) for text in table["formula"]])
     arms = {name: table[table["arm"] == name] for name in table["arm"].unique()}
     starts = report.manifest["parameters"]["starts"]
-    return Scored(Design(starts, size=len(arms["Starts"]), ablated=len(arms["No decay"]), use_mp20=True), arms)
+    design = Design(starts=starts, size=len(arms["Starts"]), ablated=len(arms["No decay"]), use_mp20=True)
+    return Scored(design, arms)
 
 # %% ../../../nbs/cliqueflowmer/experiments/06_comparison.ipynb #main
 def main_arms(scored: Scored) -> list[str]:
