@@ -13,7 +13,8 @@ BARE = {"ai": None, "propensity": None}
 def contents(reading):
     """All that a fit takes from a reading."""
     log = reading.log
-    arrays = (log.cases.x, log.cases.ai, log.label, log.response, log.weight, log.group, reading.logged)
+    _, group = np.unique(log.group, return_inverse=True)  # only the order of their numbers matters
+    arrays = (log.cases.x, log.cases.ai, log.label, log.response, log.weight, group, reading.logged)
     return log.layout, [array.tolist() for array in arrays]
 
 
