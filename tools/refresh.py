@@ -1,14 +1,25 @@
 """Regenerate reports/ and every notebook's stored outputs, or only those of the notebooks named."""
 
+import base64
+import io
 import sys
 import tempfile
 from pathlib import Path
 
 import nbformat
 from check_notebooks import notebooks
+from PIL import Image
 
 from omni_nb.core.run.runner import execute, reproduce
 from omni_nb.core.run.settings import load_settings
+
+
+def in_256_colours(png: str) -> str:
+    """The picture at about a third of its size, since notebooks ship in the wheel."""
+    picture = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
+    smaller = io.BytesIO()
+    picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(smaller, "png", optimize=True)
+    return base64.b64encode(smaller.getvalue()).decode()
 
 
 def store_outputs(notebook: Path, executed: Path) -> None:
@@ -26,6 +37,8 @@ def store_outputs(notebook: Path, executed: Path) -> None:
             for output in cell.outputs:
                 if "execution_count" in output:
                     output.execution_count = None
+                if "image/png" in output.get("data", {}):
+                    output.data["image/png"] = in_256_colours(output.data["image/png"])
     nbformat.write(source, notebook)
 
 
