@@ -18,10 +18,10 @@ reproduce: $(RUNTIME)  ## Regenerate reports/. Pass options as ARGS="--profile p
 	"$(BIN)/omni-nb" reproduce $(ARGS)
 
 test: $(DEV)  ## Run the tests, every chapter, and every paper's smoke profile.
-	"$(BIN)/python" -m pytest --numprocesses 2 --dist loadfile -m "not long" $(ARGS)
+	"$(BIN)/python" -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m "not long" $(ARGS)
 
 test-long: $(DEV)  ## Run the tests that `make test` leaves: Dask, kills and the second install.
-	"$(BIN)/python" -m pytest --numprocesses 2 --dist loadfile -m long $(ARGS)
+	"$(BIN)/python" -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m long $(ARGS)
 
 test-browser: $(DEV) $(BROWSER_TOOLS)  ## Drive the explorers, and the site if it is built, in Chromium.
 	"$(BIN)/python" -m pytest tests/browser $(ARGS)

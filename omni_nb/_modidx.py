@@ -1396,6 +1396,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'omni_nb.core.stats.Estimate.interval': ('core/stats.html#estimate.interval', 'omni_nb/core/stats.py'),
                                     'omni_nb.core.stats.Estimate.p_above': ('core/stats.html#estimate.p_above', 'omni_nb/core/stats.py'),
                                     'omni_nb.core.stats.fold_estimate': ('core/stats.html#fold_estimate', 'omni_nb/core/stats.py'),
+                                    'omni_nb.core.stats.holm': ('core/stats.html#holm', 'omni_nb/core/stats.py'),
                                     'omni_nb.core.stats.judge': ('core/stats.html#judge', 'omni_nb/core/stats.py'),
                                     'omni_nb.core.stats.largest': ('core/stats.html#largest', 'omni_nb/core/stats.py'),
                                     'omni_nb.core.stats.pool': ('core/stats.html#pool', 'omni_nb/core/stats.py')},

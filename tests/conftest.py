@@ -26,6 +26,11 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that both workers finish together."""
+    items.sort(key=lambda item: item.path.name not in ("test_notebooks.py", "test_studies.py"))
+
+
 def pytest_collection_finish():
     gc.freeze()  # or every full collection walks torch's millions of objects again
 

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
-from omni_nb.core.stats import Estimate, fold_estimate, judge, largest, pool
+from omni_nb.core.stats import Estimate, fold_estimate, holm, judge, largest, pool
 
 
 def test_nadeau_bengio_on_a_worked_example():
@@ -50,3 +53,8 @@ def test_pooled_and_largest_intervals_cover_the_truth():
         covered.append((low < truths.mean() < high, least < 0.3 < most))
     pooled, best = np.mean(covered, axis=0)
     assert 0.925 < pooled < 0.975 and best > 0.94
+
+
+@given(st.lists(st.floats(0, 1) | st.sampled_from([0.01, np.nan]), min_size=1, max_size=8))
+def test_holm_is_statsmodels(p_values):
+    np.testing.assert_array_equal(holm(p_values), multipletests(p_values, method="holm")[1])

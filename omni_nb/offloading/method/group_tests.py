@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 from ...core.errors import InputError, some
+from ...core.stats import holm
 from .inference import contrast, mixed_contrast, people_needed, power_of
 
 # %% ../../../nbs/offloading/method/09_group_tests.ipynb #study
@@ -191,7 +191,7 @@ def tests_table(grouped: GroupedScores, seed: int) -> pd.DataFrame:
     if untested:
         grouped.warnings.append(f"Not tested: {some(untested.values(), quoted=False)}.")
     table = pd.DataFrame(rows)
-    table.insert(table.columns.get_loc("p") + 1, "p_holm", multipletests(table["p"], method="holm")[1])
+    table.insert(table.columns.get_loc("p") + 1, "p_holm", holm(table["p"]))
     return table
 
 # %% ../../../nbs/offloading/method/09_group_tests.ipynb #power_table
