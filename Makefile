@@ -17,10 +17,10 @@ endif
 reproduce: $(RUNTIME)  ## Regenerate reports/. Pass options as ARGS="--profile public".
 	"$(BIN)/omni-nb" reproduce $(ARGS)
 
-test: $(DEV)  ## Run the tests, every chapter, and every paper's smoke profile.
+test: $(DEV)  ## Run the tests, the manual, and every paper's smoke profile.
 	"$(BIN)/python" -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m "not long" $(ARGS)
 
-test-long: $(DEV)  ## Run the tests that `make test` leaves: Dask, kills and the second install.
+test-long: $(DEV)  ## Run the tests that `make test` leaves: Dask, kills, the second install, the papers' chapters.
 	"$(BIN)/python" -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m long $(ARGS)
 
 test-browser: $(DEV) $(BROWSER_TOOLS)  ## Drive the explorers, and the site if it is built, in Chromium.

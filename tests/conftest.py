@@ -2,6 +2,7 @@ import gc
 import io
 import json
 import os
+import runpy
 import signal
 import ssl
 import subprocess
@@ -24,11 +25,15 @@ settings.load_profile("seeded")
 # The tests already run side by side, so each has one core unless it asks for more jobs.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
+os.environ["PYTHONSTARTUP"] = str(Path(__file__).with_name("startup.py"))
+runpy.run_path(os.environ["PYTHONSTARTUP"])
 
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that both workers finish together."""
-    items.sort(key=lambda item: item.path.name not in ("test_notebooks.py", "test_studies.py"))
+    items.sort(
+        key=lambda item: item.path.name not in ("test_adding_a_paper.py", "test_notebooks.py", "test_studies.py")
+    )
 
 
 def pytest_collection_finish():

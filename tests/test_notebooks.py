@@ -25,7 +25,7 @@ CHAPTERS = [
 def run_cell():
     """One kernel serves many chapters, since importing torch takes longer than most of them."""
     manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    manager.start_kernel()
+    manager.start_kernel(extra_arguments=["--HistoryManager.enabled=False"])
     client = manager.blocking_client()
     client.start_channels()
     client.wait_for_ready()
@@ -46,10 +46,17 @@ def prose(outputs):
     return [output["data"]["text/markdown"] for output in outputs if "text/markdown" in output.get("data", {})]
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: str(path.relative_to(NBS)))
+def as_case(chapter):
+    """A paper's chapters train small models for their examples, so they wait for `make test-long`."""
+    name = chapter.relative_to(NBS)
+    return pytest.param(chapter, id=str(name), marks=pytest.mark.long if name.parts[0] in PAPERS else ())
+
+
+@pytest.mark.parametrize("chapter", [as_case(chapter) for chapter in CHAPTERS])
 def test_chapter_runs(chapter, run_cell, tmp_path):
     run_cell(f"import os; os.chdir({str(tmp_path)!r}); get_ipython().reset()")
-    run_cell("__import__('gc').freeze()")  # or every full collection walks torch's millions of objects again
+    run_cell("__import__('gc').freeze()")  # or each reset walks torch's millions of objects again
+
     for cell in nbformat.read(chapter, 4).cells:
         if cell.cell_type == "code":
             outputs = run_cell(cell.source)

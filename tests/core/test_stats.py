@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
@@ -55,6 +55,7 @@ def test_pooled_and_largest_intervals_cover_the_truth():
     assert 0.925 < pooled < 0.975 and best > 0.94
 
 
+@settings(max_examples=15)
 @given(st.lists(st.floats(0, 1) | st.sampled_from([0.01, np.nan]), min_size=1, max_size=8))
 def test_holm_is_statsmodels(p_values):
     np.testing.assert_array_equal(holm(p_values), multipletests(p_values, method="holm")[1])

@@ -26,6 +26,7 @@ def data():
     return pd.DataFrame(values).add_prefix("g"), np.array(["basal", "her2", "luminal"])[codes]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", MODELS)
 def test_every_model_learns_in_cross_val_score(name, data):
     model = MODELS[name].but(max_nodes=12, epochs=40, learning_rate=0.02, device="cpu").estimator
