@@ -110,6 +110,15 @@ def test_a_study_exports_nothing(paper):
     assert not re.search(r"#\| *(export|default_exp)", SETTINGS.notebook(paper).read_text(encoding="utf-8"))
 
 
+def test_links_between_notebooks_lead_somewhere():
+    broken = []
+    for path in ROOT.glob("nbs/**/*.ipynb"):
+        if ".ipynb_checkpoints" not in path.parts:
+            links = re.findall(r"\]\(([\w./-]+\.ipynb)", path.read_text(encoding="utf-8"))
+            broken += [f"{path.name}: {link}" for link in links if not (path.parent / link).is_file()]
+    assert not broken
+
+
 def test_the_tests_mirror_the_package():
     folders = {path.parent.relative_to(ROOT / "tests") for path in ROOT.glob("tests/**/test_*.py")}
     assert {folder for folder in folders if not (ROOT / "omni_nb" / folder).is_dir()} <= {Path("browser")}
