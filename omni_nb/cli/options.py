@@ -29,7 +29,9 @@ DataDir = Annotated[
     Path | None, Option(help="Look here for public data sets before downloading them.", exists=True, file_okay=False)
 ]
 Seed = Annotated[int | None, Option(help="The random seed.", min=0)]
-Jobs = Annotated[int, Option(help="Processes to use; 0 is one per core. The numbers do not depend on it.", min=0)]
+Jobs = Annotated[
+    int, Option(help="Processes to use; 0 is one per core, or one for a GPU. The numbers do not depend on it.", min=0)
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run the work on this Dask scheduler, in place of --jobs processes.")
 ]

@@ -13,6 +13,7 @@ ROOMS = {
     "io": "Files",
     "llm": "Language models",
     "report": "Reports",
+    "stored": "Stored reports",
     "run": "Running",
     "method": "Method",
     "data": "Data",

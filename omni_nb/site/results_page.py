@@ -11,10 +11,10 @@ from IPython.display import Image, Markdown, display
 
 from ..core.report.claims import claims_table
 from ..core.report.report_json import read_json
-from ..core.run.stored_report import StoredReport
+from ..core.run.shipped_report import ShippedReport
 
 # %% ../../nbs/site/01_results_page.ipynb #class-storedreport-a
-class ResultsPage(StoredReport):
+class ResultsPage(ShippedReport):
     """A stored report, in the parts that a page shows."""
 
     def show_figures(self, *names: str) -> None:

@@ -101,7 +101,7 @@ def draw_crystal(axes: Axes, crystal: Atoms, title: str, symbol_size: float = 5)
 def plot_gallery(crystals: Sequence[tuple[str, Atoms]], finding: str) -> Chart:
     """Titled crystals, four to a row."""
     rows = max(1, math.ceil(len(crystals) / 4))
-    with chart(finding, 0.5 + 2.1 * rows, nrows=rows, ncols=4) as (figure, grid):
+    with chart(finding, 0.5 + 2.1 * rows, panel_width=1.2, nrows=rows, ncols=4) as (figure, grid):
         for axes in grid.flat:
             axes.set_axis_off()
         for axes, (title, crystal) in zip(grid.flat, crystals, strict=False):

@@ -23,10 +23,11 @@ from ..method.decoding import encode
 from ..method.entry import Entry
 from ..oracle.oracle import classify, score
 from ..oracle.summary import difference_interval, mean_estimate, means_and_rates, rate_interval
+from ...core.report.experiment import Experiment
+from ...core.report.redrawing import redrawable
 from ...core.report.report import Section
-from ...core.report.study import Experiment
 from ...core.run.parallel import on_one_thread
-from ...core.run.stored_report import StoredReport
+from ...core.run.shipped_report import ShippedReport
 
 # %% ../../../nbs/cliqueflowmer/experiments/06_comparison.ipynb #scored
 @dataclass(frozen=True)
@@ -46,12 +47,22 @@ class Scored:
         """To end a finding with."""
         return "" if self.design.use_mp20 else " Stability was not measured."
 
+    @property
+    def parts(self) -> dict[str, tuple[str, int]]:
+        """Two arms are the first few crystals of larger ones, to pair with the ablations."""
+        return {"ES": ("ES, no filter", self.design.ablated), "The same starts": ("Starts", self.design.ablated)}
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Every crystal's scores, as the report stores them."""
+        table = pd.concat(self.arms.values()).drop(columns="crystal")
+        return table[["arm", *table.columns.drop("arm")]]
+
     def arm(self, name: str) -> pd.DataFrame:
-        """An arm's crystals. `ES` and `The same starts` are the first few of larger arms, to pair with ablations."""
-        if name == "ES":
-            return self.arms["ES, no filter"].head(self.design.ablated)
-        if name == "The same starts":
-            return self.arms["Starts"].head(self.design.ablated)
+        """An arm's crystals."""
+        if name in self.parts:
+            larger, count = self.parts[name]
+            return self.arms[larger].head(count)
         return self.arms[name]
 
     def energy(self, name: str) -> float:
@@ -84,7 +95,7 @@ def score_arms(made: Made, setup: Setup) -> Scored:
 # %% ../../../nbs/cliqueflowmer/experiments/06_comparison.ipynb #stored
 def stored_scores() -> Scored:
     """The scores of the `public` run that comes with the package."""
-    report = StoredReport("public", "cliqueflowmer")
+    report = ShippedReport("public", "cliqueflowmer")
     table = report.table("crystals")
     table["crystal"] = as_column([Atoms(text) for text in table["formula"]])
     arms = {name: table[table["arm"] == name] for name in table["arm"].unique()}
@@ -103,13 +114,13 @@ def main_arms(scored: Scored) -> list[str]:
 # %% ../../../nbs/cliqueflowmer/experiments/06_comparison.ipynb #rivals
 def against_rivals(scored: Scored) -> Experiment:
     """The formation energy of each main arm, and the claims about them."""
-    crystals, summary = scored.gathered(main_arms(scored))
+    _, summary = scored.gathered(main_arms(scored))
     finding = (
         f"Filtered ES reaches {scored.energy('ES, our filter'):.2f} eV/atom, "
         f"and the best starts {scored.energy(scored.best_starts):.2f}.{scored.caveat}"
     )
     caption = "Means are of the valid crystals, and rates are of all."
-    figure = plot_arms(crystals, summary, finding)
+    figure = redrawable(plot_arms, {"crystals": scored.table, "arms": summary}, finding=finding, parts={})
     measured = {
         "optimises": scored.contrast("ES, no filter", "Starts, decoded", paired=True),
         "top": scored.contrast("ES, paper's filter", "Generated"),
@@ -133,12 +144,13 @@ def ablations(scored: Scored) -> Experiment:
     if scored.design.use_mp20:
         names += ["Small model, 8 cliques", "Small model, 1 clique"]
         measured["cliques"] = scored.contrast("Small model, 8 cliques", "Small model, 1 clique", paired=True)
-    crystals, summary = scored.gathered(names)
+    _, summary = scored.gathered(names)
     finding = (
         f"With no filter, ES reaches {scored.energy('ES'):.2f} eV/atom, back-propagation "
         f"{scored.energy('Back-propagation'):.2f}, and ES without decay {scored.energy('No decay'):.2f}.{scored.caveat}"
     )
-    figure = plot_arms(crystals, summary, finding)
+    tables = {"crystals": scored.table, "ablations": summary}
+    figure = redrawable(plot_arms, tables, finding=finding, parts=scored.parts)
     section = Section("ablations", "Ablations", scored.design.ablations, summary, figure, rows=0)
     return Experiment([section], measured=with_intervals(measured))
 
@@ -176,7 +188,9 @@ def on_the_gap(scored: Scored) -> Experiment:
     crystals, summary = scored.gathered(["The same starts", "ES on the gap"])
     before, after = crystals.groupby("arm", sort=False)["band_gap"].mean()
     finding = f"The search takes the mean band gap from {before:.2f} to {after:.2f} eV"
-    figure = plot_arms(crystals, summary, finding, "band_gap", "Band gap by CGCNN (eV)")
+    tables = {"crystals": scored.table, "band_gap": summary}
+    axis = {"column": "band_gap", "label": "Band gap by CGCNN (eV)"}
+    figure = redrawable(plot_arms, tables, finding=finding, parts=scored.parts, **axis)
     section = Section("band_gap", "The band gap", scored.design.side_models, summary, figure, rows=0)
     measured = {"band_gap": scored.contrast("ES on the gap", "The same starts", "band_gap", paired=True)}
     return Experiment([section], measured=with_intervals(measured))

@@ -11,21 +11,23 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from ..api.figures import plot_gallery, plot_paths
+from ..data.cif import to_cif
 from .arms import Made
 from .comparison import Scored, main_arms
 from .design import TOLERANCE
-from .figures import plot_calibration
+from .figures import plot_calibration, plot_crystals, plot_search
 from ..oracle.reference import HOLE
+from ...core.report.experiment import Experiment
+from ...core.report.redrawing import redrawable
 from ...core.report.report import Section
-from ...core.report.study import Experiment
 
 # %% ../../../nbs/cliqueflowmer/experiments/07_findings.ipynb #paths
 def search_paths(made: Made) -> Experiment:
     """The model's own predictions along the search."""
     paths = made.notes["paths"]
-    figure = plot_paths(paths, "formation energy (eV/atom)")
-    experiment = Experiment([Section("paths", "The search", "The model's own predictions.", figure=figure)])
+    table = pd.DataFrame(paths.T, dtype=float).add_prefix("stop_")
+    figure = redrawable(plot_search, {"paths": table})
+    experiment = Experiment([Section("paths", "The search", "The model's own predictions.", table, figure, rows=0)])
     experiment.record("predicted", {"starts": paths[0].mean(), "ends": paths[-1].mean()}, TOLERANCE["predicted"])
     return experiment
 
@@ -66,29 +68,28 @@ def overview(scored: Scored) -> Experiment:
 def calibration(scored: Scored) -> Experiment:
     """What the predictor promised against what the oracle found, before the search and with each filter."""
     names = ["Starts, decoded", "ES, paper's filter", "ES, our filter"]
-    crystals, _ = scored.gathered(names)
-    figure = plot_calibration(crystals, names)
+    figure = redrawable(plot_calibration, {"crystals": scored.table}, arms=names)
     return Experiment([Section("calibration", "Predicted against the oracle", "The line is agreement.", figure=figure)])
 
 # %% ../../../nbs/cliqueflowmer/experiments/07_findings.ipynb #gallery
 def best_crystals(scored: Scored) -> Experiment:
     """The eight lowest crystals of the search with our filter."""
     lowest = scored.arm("ES, our filter").query("valid").nsmallest(8, "formation_energy")
-    titled = []
-    for row in lowest.itertuples():
-        title = f"{row.formula}\n{row.formation_energy:.2f} eV/atom"
+    rows = []
+    for place, row in enumerate(lowest.itertuples(), 1):
+        label = f"{row.formula}\n{row.formation_energy:.2f} eV/atom"
         if scored.design.use_mp20:
-            title += ", in a hole" if row.hole else f", hull {row.e_above_hull:+.2f}"
-        titled.append((title, row.crystal))
-    finding = f"The search's lowest crystal is {lowest['formula'].iloc[0]}." if titled else "No crystal was valid."
-    figure = plot_gallery(titled, finding + scored.caveat)
-    return Experiment([Section("gallery", "The best crystals", "After relaxation.", figure=figure)])
+            label += ", in a hole" if row.hole else f", hull {row.e_above_hull:+.2f}"
+        rows.append((place, row.formula, row.formation_energy, label, to_cif(row.crystal)))
+    table = pd.DataFrame(rows, columns=["place", "formula", "formation_energy", "label", "cif"])
+    finding = f"The search's lowest crystal is {lowest['formula'].iloc[0]}." if rows else "No crystal was valid."
+    figure = redrawable(plot_crystals, {"gallery": table}, finding=finding + scored.caveat)
+    return Experiment([Section("gallery", "The best crystals", "After relaxation.", table, figure, rows=0)])
 
 # %% ../../../nbs/cliqueflowmer/experiments/07_findings.ipynb #every
 def every_crystal(scored: Scored) -> Experiment:
     """Every crystal's scores, and each arm's mean for `omni-nb verify` to compare."""
-    table = pd.concat(scored.arms.values()).drop(columns="crystal")
-    table = table[["arm", *table.columns.drop("arm")]]
+    table = scored.table
     caption = "Energies in eV/atom, and gaps in eV."
     experiment = Experiment([Section("crystals", "Every crystal", caption, table, rows=0)])
     experiment.record("energy", table.groupby("arm")["formation_energy"].mean().dropna(), TOLERANCE["energy"])

@@ -11,16 +11,17 @@ from dataclasses import replace
 import pandas as pd
 import torch
 
-from ..api.figures import plot_gallery
+from ..data.cif import to_cif
 from ..data.prototypes import prototypes
 from .claims import with_intervals
 from .design import TOLERANCE, Setup
-from .figures import plot_shares
+from .figures import plot_crystals, plot_shares
 from ..method.crystals import formula
 from ..method.decoding import decode, reconstruct
 from ..oracle.summary import difference_interval, rate_interval
+from ...core.report.experiment import Experiment
+from ...core.report.redrawing import redrawable
 from ...core.report.report import Section
-from ...core.report.study import Experiment
 from ...core.run.parallel import on_one_thread, run_tasks
 
 # %% ../../../nbs/cliqueflowmer/experiments/03_reconstruction.ipynb #rates
@@ -51,8 +52,9 @@ def reconstruction(setup: Setup) -> Experiment:
     rates = _recovery_rates(returned, default)
     atoms, structure = returned[default][["composition", "match"]].mean()
     finding = f"Of {len(originals)} crystals, {atoms:.0%} keep their atoms and {structure:.0%} their structure"
-    figure = plot_shares(rates, finding, "Crystals recovered")
-    section = Section("reconstruction", "Reconstruction", design.tested_on, rates.reset_index(names="way"), figure)
+    table = rates.reset_index(names="way")
+    figure = redrawable(plot_shares, {"reconstruction": table}, finding=finding, label="Crystals recovered")
+    section = Section("reconstruction", "Reconstruction", design.tested_on, table, figure)
     guided = returned["One draft, guidance 2"]["match"]
     unguided = returned["One draft, guidance 0"]["match"]
     measured = {
@@ -71,9 +73,9 @@ def interpolation(setup: Setup) -> Experiment:
     line = torch.lerp(highest, lowest, torch.linspace(0, 1, 8, device=setup.device)[:, None])
     crystals = on_one_thread(decode, network, line, setup.design.decoding, setup.design.seed)
     formulas = [formula(crystal.numbers) for crystal in crystals]
-    titled = [
-        (f"{name}\npredicted {value:.2f} eV/atom", crystal)
-        for name, value, crystal in zip(formulas, network.predict(line), crystals, strict=True)
-    ]
-    figure = plot_gallery(titled, f"Eight steps along a line pass through {len(set(formulas))} formulas")
-    return Experiment([Section("interpolation", "Interpolation", "Decoded, and not relaxed.", figure=figure)])
+    table = pd.DataFrame({"place": range(1, 9), "formula": formulas, "predicted": network.predict(line).tolist()})
+    table["label"] = [f"{row.formula}\npredicted {row.predicted:.2f} eV/atom" for row in table.itertuples()]
+    table["cif"] = [to_cif(crystal) for crystal in crystals]
+    finding = f"Eight steps along a line pass through {len(set(formulas))} formulas"
+    figure = redrawable(plot_crystals, {"interpolation": table}, finding=finding)
+    return Experiment([Section("interpolation", "Interpolation", "Decoded, and not relaxed.", table, figure, rows=0)])

@@ -16,7 +16,7 @@ from typing import Any
 import psutil
 
 from ..errors import InputError, some
-from ..io.records import sha256
+from ..io.records import has_hash
 from .released import command_of
 from .report_json import read_json
 
@@ -32,7 +32,7 @@ def stamped(content: bytes) -> bytes:
 def _is_edited(path: Path, digest: str) -> bool:
     if path.is_symlink() or path.is_dir():
         return True
-    if not path.exists() or sha256(path) == digest:
+    if not path.exists() or has_hash(path, digest):
         return False
     content = path.read_bytes()
     blank, stamps = re.subn(rb"omni_nb:[0-9a-f]{64}", BLANK_STAMP.encode(), content)

@@ -36,7 +36,7 @@ def versions() -> dict[str, str]:
 
 # %% ../../../nbs/core/report/00_provenance.ipynb #commit
 def commit() -> str | None:
-    """The checkout's commit, with `-dirty` if the package differs from it. None outside a checkout."""
+    """The checkout's commit, with `-dirty` if its code or settings differ from it. None outside a checkout."""
     root = Path(omni_nb.__file__).parent.parent
     if not (root / ".git").exists():
         return None
@@ -46,7 +46,7 @@ def commit() -> str | None:
 
     try:
         head = git("rev-parse", "HEAD")
-        changes = git("status", "--porcelain", "omni_nb", "settings.ini")
+        changes = git("status", "--porcelain", "omni_nb", "nbs", "settings.ini")
     except (OSError, subprocess.CalledProcessError):
         return None
     return f"{head}-dirty" if changes else head

@@ -23,7 +23,7 @@ from tqdm import tqdm
 
 from ..errors import InputError, RunError, is_machine_fault
 from . import state
-from .code import changed_modules, note_modules
+from .code import changed_modules, note_modules, part_hashes
 from .environment import scheduler_address
 from .remote import run_remotely
 
@@ -73,7 +73,7 @@ def _run_locally(
     function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], jobs: int
 ) -> Generator[tuple[int, Any], None, None]:
     note_modules()
-    setting = changed_modules(), os.getcwd(), list(sys.path)
+    setting = part_hashes(), changed_modules(), os.getcwd(), list(sys.path)
     start = {"initializer": _follow, "initargs": (os.getpid(), setting)} if jobs > 1 else {}
     left = dict(enumerate(tasks))
     for shared_above in ("1M", None):

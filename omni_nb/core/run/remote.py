@@ -18,16 +18,16 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..errors import InputError, RunError, some
-from .code import changed_modules, note_modules, source_hash
+from .code import IMPORTED, changed_modules, note_modules, part_hashes
 
 # %% ../../../nbs/core/run/05_remote.ipynb #one-at-a-time
 _ONE_AT_A_TIME = threading.Lock()
 
 # %% ../../../nbs/core/run/05_remote.ipynb #run_on_worker
-def _run_on_worker(expected: str, packed: bytes, *shared: Any) -> list[Any]:
+def _run_on_worker(expected: dict[str, str], packed: bytes, *shared: Any) -> list[Any]:
     import cloudpickle
 
-    if source_hash() != expected:
+    if expected != IMPORTED:
         raise RunError("A worker has another version of omni_nb. Install this one there, and restart the workers.")
     with _ONE_AT_A_TIME:
         changed = changed_modules()
@@ -82,12 +82,13 @@ def _submit(client: Any, function: Callable[..., Any], tasks: Sequence[tuple[Any
     import cloudpickle
 
     shared = _send_shared(client, tasks)
+    source = part_hashes()
     numbers = {}
     for number, task in enumerate(tasks):
         held = {place: shared[id(value)] for place, value in enumerate(task) if id(value) in shared}
         arguments = [None if place in held else value for place, value in enumerate(task)]
         packed = cloudpickle.dumps((function, arguments, list(held)))
-        future = client.submit(_run_on_worker, source_hash(), packed, *held.values(), pure=False)
+        future = client.submit(_run_on_worker, source, packed, *held.values(), pure=False)
         numbers[future] = number
     return numbers
 

@@ -12,7 +12,7 @@ import pickle
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import metadata
@@ -40,41 +40,51 @@ def mode() -> str:
 
 # %% ../../../nbs/core/run/04_state.ipynb #code_version
 @cache
-def code_version() -> str:
-    """Our source, Python and every installed library, as text that changes when any of them does."""
-    installed = sorted(f"{package.name} {package.version}" for package in metadata.distributions())
-    return f"{source_hash()} {sys.version} {installed}"
+def _installed() -> list[str]:
+    return sorted(f"{package.name} {package.version}" for package in metadata.distributions())
+
+
+def code_version(parts: Collection[str]) -> str:
+    """These parts of our source, Python and every installed library, as text that changes when any of them does."""
+    return f"{source_hash(parts)} {sys.version} {_installed()}"
 
 # %% ../../../nbs/core/run/04_state.ipynb #hasher
 class _Hasher(NumpyHasher):
+    """It adds to `parts` the folder of each function and class of ours that it meets."""
+
+    def __init__(self, parts: set[str]) -> None:
+        super().__init__("sha256")
+        self.parts = parts
+
     def save(self, value: Any) -> None:
         torch = sys.modules.get("torch")
         if torch and isinstance(value, torch.Tensor):
             value = value.detach().cpu().numpy()  # a pickled tensor holds its address in memory
-        elif callable(value) and not is_known(getattr(value, "__module__", None) or type(value).__module__):
-            raise pickle.PicklingError(f"{value} may have been edited")
+        elif callable(value):
+            module = getattr(value, "__module__", None) or type(value).__module__
+            if not is_known(module):
+                raise pickle.PicklingError(f"{value} may have been edited")
+            if module.startswith("omni_nb."):
+                self.parts.add(module.split(".")[1])
         super().save(value)
 
 # %% ../../../nbs/core/run/04_state.ipynb #task_keys
 def task_keys(function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[str | None]:
     """A key for each task, or None for one that cannot be kept. An argument that tasks share is hashed once."""
     known: dict[int, str | None] = {}
+    parts: set[str] = set()
 
     def digest(value: Any) -> str | None:
         if id(value) not in known:
             try:
-                known[id(value)] = _Hasher("sha256").hash(value)
+                known[id(value)] = _Hasher(parts).hash(value)
             except (pickle.PicklingError, TypeError, AttributeError, RuntimeError):
                 known[id(value)] = None
         return known[id(value)]
 
-    def key(task: tuple[Any, ...]) -> str | None:
-        digests = [digest(value) for value in (function, *task)]
-        if not all(digests):
-            return None
-        return hashlib.sha256(f"{code_version()}{digests}".encode()).hexdigest()[:32]
-
-    return [key(task) for task in tasks]
+    digests = [[digest(value) for value in (function, *task)] for task in tasks]
+    version = code_version(parts)
+    return [hashlib.sha256(f"{version}{each}".encode()).hexdigest()[:32] if all(each) else None for each in digests]
 
 # %% ../../../nbs/core/run/04_state.ipynb #entry_path
 def entry_path(key: str) -> Path:

@@ -11,7 +11,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ...core.report.report import Report, Section
-from .figures import breakdown_figure, scores_figure, sensitivity_figure, trend_figure
+from .figures import plot_breakdown, plot_scores, plot_sensitivity, plot_trend
 from .score_wording import score_answer, score_warnings
 from .scoring import Scoring
 from .tables import steps_table
@@ -45,7 +45,7 @@ def _scores_section(scoring: Scoring) -> Section:
     caption = "With two baselines: the share of steps that used AI and, where the person's is on record, of the code."
     if scoring.page_names:
         caption += " Sources are numbered in the order of tables/scores.csv, which names them."
-    figure = scores_figure(_for_page(scoring, scoring.without_copies))
+    figure = plot_scores(_for_page(scoring, scoring.without_copies))
     page = _for_page(scoring, scoring.table)
     return Section("scores", "Scores", caption, scoring.table, figure, columns=MAIN_COLUMNS, page=page)
 
@@ -69,8 +69,8 @@ def _analysis_sections(scoring: Scoring) -> list[Section]:
     sensitivity = scoring.sensitivity
     shares = curves = None
     if len(scored):
-        shares = breakdown_figure(breakdown[breakdown["source"].isin(scored["source"])])
-        curves = sensitivity_figure(sensitivity[sensitivity["source"].isin(scored["source"])])
+        shares = plot_breakdown(breakdown[breakdown["source"].isin(scored["source"])])
+        curves = plot_sensitivity(sensitivity[sensitivity["source"].isin(scored["source"])])
     caption = "Offline, these labels come from simple rules. Unlabelled means that neither use nor rejection is seen."
     sections = [
         Section("breakdown", "What was offloaded", caption, breakdown, shares, rows=0),
@@ -78,7 +78,7 @@ def _analysis_sections(scoring: Scoring) -> list[Section]:
     ]
     if scored["started"].nunique() > 1:
         caption = "Formats record different things, so read a trend within one."
-        sections.append(Section("trend", "Over time", caption, figure=trend_figure(scored)))
+        sections.append(Section("trend", "Over time", caption, figure=plot_trend(scored)))
     return sections
 
 # %% ../../../nbs/offloading/api/06_score_report.ipynb #steps-section

@@ -19,8 +19,9 @@ import pandas as pd
 from ...core.errors import InputError
 from ...core.report.report import Report, Section
 from ...core.report.result import Result
+from ...core.run.devices import jobs_on
 from ...core.run.parallel import rough_duration
-from .figures import model_kinds, plot_curves, plot_differences, plot_scores
+from .figures import curve_summary, model_kinds, plot_curves, plot_differences, plot_scores
 from omni_nb.ogbench.api.wording import (
     FINDINGS_CAPTION,
     best_score_in_words,
@@ -57,7 +58,7 @@ def _model_sections(evaluation: Evaluation, arms: Mapping[str, Arm], cohort: Coh
     yield Section("scores", "Scores", caption, scores.reset_index(), figure)
     if len(evaluation.curves):
         caption = "The held-out score is only watched: every network is tested after its last epoch."
-        figure = plot_curves(evaluation, cohort.name)
+        figure = plot_curves(curve_summary(evaluation), cohort.name)
         yield Section("learning_curves", "Learning curves", caption, evaluation.curves, figure, rows=0)
     if len(evaluation.graphs):
         yield Section("graphs", "Graphs", "Means over the folds.", evaluation.graph_statistics().drop(columns="cohort"))
@@ -330,6 +331,7 @@ def compare(
     arms = make_arms(models, grids, graph=edges, **settings)
     cohort = replace(cohort, notes=cohort.notes + _budget_notes(arms, protocol))
     twins = control_arms(arms) if controls else {}
+    jobs = jobs_on(device, jobs)
     if progress:
         _announce(cohort, arms | twins, protocol, jobs)
     evaluation = evaluate([(cohort, arms | twins)], protocol, jobs, "Fits" if progress else None)

@@ -8,13 +8,13 @@ __all__ = ['stored_evaluation']
 # %% ../../../nbs/ogbench/experiments/00_stored.ipynb #imports
 import pandas as pd
 
-from ...core.run.stored_report import StoredReport
+from ...core.run.shipped_report import ShippedReport
 from ..method.evaluation import Evaluation
 
 # %% ../../../nbs/ogbench/experiments/00_stored.ipynb #evaluation
 def stored_evaluation(experiment: str) -> Evaluation:
     """The per-fold scores of `models`, `controls` or `simulated`. Its other tables are empty."""
-    folds = StoredReport("public", "ogbench").table("folds")
+    folds = ShippedReport("public", "ogbench").table("folds")
     rows = folds[folds["experiment"] == experiment].drop(columns="experiment")
     empty = pd.DataFrame()
     return Evaluation(rows, predictions=empty, selected=empty, curves=empty, graphs=empty, warnings=[])

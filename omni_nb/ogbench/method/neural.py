@@ -10,6 +10,7 @@ __all__ = ['MIN_UPDATES', 'MIN_EPOCHS', 'CONTROLS', 'NeuralClassifier', 'MLPClas
 # %% ../../../nbs/ogbench/method/10_neural.ipynb #import-math-import-time
 import math
 import time
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import islice
 from numbers import Integral
@@ -61,6 +62,11 @@ class NeuralClassifier(OmicsClassifier):
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, dtype=torch.float32 if array.ndim == 2 else torch.int64, device=self.device)
 
+    def _own_random_numbers(self) -> AbstractContextManager[None]:
+        """The caller's are left as they were. Unless told otherwise, torch would start every GPU, usable or not."""
+        device = usable_device(self.device)
+        return torch.random.fork_rng([] if device.type == "cpu" else [device.index or 0], device_type=device.type)
+
     def _start(self, X: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor, Schedule]:
         """Select the nodes, seed torch and build the untrained network."""
         for name in ("epochs", "batch_size", "patience", "width", "layers", "heads"):
@@ -85,7 +91,7 @@ class NeuralClassifier(OmicsClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike, validation: tuple[ArrayLike, ArrayLike] | None = None) -> Self:
         """Fit. `validation` is scored after every epoch, and changes the model only if `patience` is set."""
-        with torch.random.fork_rng():  # the caller's random numbers are left as they were
+        with self._own_random_numbers():
             values, codes, schedule = self._start(X, y)
             watched = None if validation is None else self._watched(*validation)
             self.history_ = train(self.model_, values, codes, schedule, watched)
@@ -97,7 +103,7 @@ class NeuralClassifier(OmicsClassifier):
 
     def _seconds_to_fit(self, X: ArrayLike, y: ArrayLike) -> float:
         """Time a few updates, and extrapolate to all the epochs."""
-        with torch.random.fork_rng():
+        with self._own_random_numbers():
             started = time.perf_counter()
             values, codes, schedule = self._start(X, y)
             ticks = [time.perf_counter()]

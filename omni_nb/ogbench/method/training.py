@@ -39,6 +39,8 @@ def class_scores(network: nn.Module, values: Tensor) -> Tensor:
 # %% ../../../nbs/ogbench/method/07_training.ipynb #macro-f1
 def macro_f1(truth: Tensor, predicted: Tensor) -> float:
     """Macro-F1 over the classes that occur in either argument, as in scikit-learn, but cheap enough for every epoch."""
+    truth = truth.cpu()  # Apple's GPUs have no float64
+    predicted = predicted.cpu()
     seen = torch.bincount(torch.cat([truth, predicted]))
     hits = torch.bincount(truth[truth == predicted], minlength=len(seen))
     return float((2 * hits[seen > 0].double() / seen[seen > 0]).mean())

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.io.downloads import Variant, obtain
-from ...core.io.records import file_record, sha256
+from ...core.io.records import file_record, loaded_record, sha256
 from ...core.io.sheets import Sheet
 from .reader import Roles
 
@@ -82,7 +82,7 @@ def images_log(table: pd.DataFrame) -> pd.DataFrame:
             "person": rows["participant_id"],
             "group": rows["image"],
             "classifier": rows["method"].str[:3],
-            "ai_conf": rows["ai_conf"],
+            "ai_conf": rows["ai_conf"].round(4),  # as in the trimmed copy
             "method": rows["method"].str[4:],
             "propensity": 0.5,
             "response": rows["accept"].astype(int),
@@ -152,4 +152,5 @@ def load_dataset(name: str, data_dir: str | Path | None = None) -> Sheet:
     paths = [obtain(f"the {name} study", [variant], data_dir) for variant in variants]
     log = dataset.to_log(pd.concat(map(pd.read_csv, paths), ignore_index=True)).reset_index(drop=True)
     record = file_record(paths[0], " ".join(path.name for path in paths), " ".join(map(sha256, paths)))
-    return Sheet(log, f"the {name} study", {name: record})
+    numbered = {column: pd.factorize(log[column])[0] for column in ("person", "group") if column in log}
+    return Sheet(log, f"the {name} study", {name: loaded_record(record, log.assign(**numbered))})

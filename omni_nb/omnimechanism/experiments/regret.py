@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from xgboost import XGBClassifier
 
 from ...core.run.parallel import run_tasks
+from ...core.seeds import spawn_seeds
 from ...core.stats import Estimate
 from ..data.simulator import World, draw_log, draw_world, simulated_tasks
 from . import baselines
@@ -120,9 +121,10 @@ class Runs:
         return self.every[self.every["rows"] == self.rows]
 
 # %% ../../../nbs/omnimechanism/experiments/01_regret.ipynb #run-simulations
-def run_simulations(rows: int, sizes: Sequence[int], seeds: Sequence[int], fresh: int, jobs: int) -> Runs:
-    """One simulation for each size of log and each seed."""
-    tasks = [(rows, seed, list(BASES), fresh) for seed in seeds]
-    tasks += [(size, seed, ["Our base", PLUG_IN], fresh) for size in sizes if size != rows for seed in seeds]
+def run_simulations(rows: int, sizes: Sequence[int], logs: int, seed: int, fresh: int, jobs: int) -> Runs:
+    """`logs` simulations of each size, whose seeds are spawned from the run's."""
+    seeds = spawn_seeds(seed, logs)
+    tasks = [(rows, each, list(BASES), fresh) for each in seeds]
+    tasks += [(size, each, ["Our base", PLUG_IN], fresh) for size in sizes if size != rows for each in seeds]
     simulations = run_tasks(simulate, tasks, jobs, "Simulating")
     return Runs(pd.concat(each.regrets for each in simulations), rows, simulations[0])

@@ -5,9 +5,9 @@ import pytest
 
 from omni_nb import InputError
 from omni_nb.core.report.claims import Claim, Rule
+from omni_nb.core.report.experiment import Experiment, Study
 from omni_nb.core.report.report import Section
 from omni_nb.core.report.report_json import fingerprint, read_json
-from omni_nb.core.report.study import Experiment, Study
 
 
 def race(profile):

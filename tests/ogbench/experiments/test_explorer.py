@@ -2,7 +2,7 @@
 
 import itertools
 
-from omni_nb.core.run.stored_report import StoredReport
+from omni_nb.core.run.shipped_report import ShippedReport
 from omni_nb.ogbench.experiments.explorer import GraphExplorer, stored_cohorts
 
 
@@ -12,7 +12,7 @@ def title(explorer):
 
 def test_every_graph_on_offer_draws_and_the_difference_is_the_reports():
     explorer = GraphExplorer(stored_cohorts())
-    folds = StoredReport("public", "ogbench").table("folds").query("experiment == 'models' and cohort == 'gse3143'")
+    folds = ShippedReport("public", "ogbench").table("folds").query("experiment == 'models' and cohort == 'gse3143'")
     means = folds.groupby("model")["macro_f1"].mean()
     assert f"gcn minus mlp is {means['gcn'] - means['mlp']:+.3f}" in title(explorer)
     explorer.redraw = lambda: None  # `title` draws each
