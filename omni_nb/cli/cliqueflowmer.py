@@ -29,7 +29,7 @@ STRUCTURES = "CIF, POSCAR or extxyz files, folders or zips of them, or tables wi
 # %% ../../nbs/cli/03_cliqueflowmer.ipynb #train
 @app.command(cls=PairedCommand)
 def train(
-    data: Annotated[str, Argument(help="mp20, or a table with a column 'cif' or 'file'.")],
+    data: Annotated[str, Argument(help="mp20, mp20-subset, or a table with a column 'cif' or 'file'.")],
     target: Annotated[str, Option(help="The numeric column to optimise.")],
     out: Annotated[Path, Option(help="The folder for the model and its report.")],
     maximise: Annotated[bool, Option("--maximise", "--maximize", help="By default the target is minimised.")] = False,

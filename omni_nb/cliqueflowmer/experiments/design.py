@@ -20,7 +20,8 @@ from torch import Tensor
 from ..api.figures import plot_curves
 from ..api.train import expected_seconds, train_checkpoint
 from ..data.checkpoint_files import SHIPPED, load_checkpoint
-from ..data.datasets import Dataset, Mp20Table, load_dataset, mp20_table
+from ..data.datasets import Dataset, load_dataset, mp20_table
+from ..data.subset import Mp20Table
 from ..method.checkpoint import Checkpoint, objection
 from ..method.decoding import Decoding, encode
 from ..method.presets import configure

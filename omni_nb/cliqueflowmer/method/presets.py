@@ -144,7 +144,7 @@ def configure(preset: str, changes: Mapping[str, Any]) -> tuple[Architecture, Re
     for name in changes:
         if name not in defaults:
             raise unknown("setting", name, defaults)
-    values = {name: typed(name, str(value), defaults[name]) for name, value in changes.items()}
+    values = {name: typed(name, value, type(defaults[name]).__name__) for name, value in changes.items()}
     return (
         replace(architecture, **{name: value for name, value in values.items() if hasattr(architecture, name)}),
         replace(recipe, **{name: value for name, value in values.items() if hasattr(recipe, name)}),

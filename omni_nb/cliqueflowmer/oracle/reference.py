@@ -18,9 +18,10 @@ from ase import Atoms
 from pymatgen.analysis.phase_diagram import PDEntry, PhaseDiagram
 from pymatgen.core import Composition
 
-from ..data.datasets import Mp20Table, is_mp20, mp20_table, target_values
+from ..data.datasets import is_mp20, mp20_table, target_values
 from ..data.naming import input_records
 from ..data.readers import Source, read_structures
+from ..data.subset import Mp20Table
 from ..method.crystals import formula, quietly
 from ..method.entry import problems_in_words
 from ..method.matching import Catalogue

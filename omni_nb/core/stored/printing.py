@@ -22,6 +22,7 @@ from fontTools.ttLib import TTFont
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
 
 from ..errors import InputError
 from ..report.lettering import find_fonts
@@ -90,15 +91,19 @@ def _gather_legends(figure: Chart) -> None:
 
 # %% ../../../nbs/core/stored/03_printing.ipynb #panels
 def _fit_panel(axes: Axes, dpi: float) -> int:
-    """Wrap a panel's titles to its size, and turn ticks that collide. Returns the lines that this adds below it."""
+    """Wrap a panel's titles to its size, and thin or turn crowded ticks. Returns the lines that this adds below it."""
     box = axes.get_window_extent()
     before = axes.get_xlabel().count("\n")
     axes.xaxis.label.set_text(_wrapped(axes.get_xlabel(), box.width / dpi + 0.1))
     axes.yaxis.label.set_text(_wrapped(axes.get_ylabel(), box.height / dpi + 0.1))
     axes.title.set_text(_wrapped(axes.get_title(), box.width / dpi + 0.1))
     ticks = [label.get_window_extent() for label in axes.get_xticklabels() if label.get_text()]
-    if any(left.padded(1).overlaps(right) for left, right in pairwise(ticks)):
-        axes.tick_params(axis="x", labelrotation=90)
+    if any(left.padded(2).overlaps(right) for left, right in pairwise(ticks)):
+        locator = axes.xaxis.get_major_locator()
+        if isinstance(locator, MaxNLocator):
+            locator.set_params(nbins=max(len(ticks) // 2, 2))
+        else:
+            axes.tick_params(axis="x", labelrotation=90)
     return axes.get_xlabel().count("\n") - before
 
 # %% ../../../nbs/core/stored/03_printing.ipynb #fit
