@@ -1,10 +1,10 @@
-# The conda-forge route, with Quarto and a CPU build of PyTorch. From the checkout:
+# The conda-forge route, with Quarto and a CPU build of PyTorch. The dev container and Binder use it too. From the checkout:
 #   conda env create -f environment.yml && conda activate omni_nb
 #   make reproduce VENV=$CONDA_PREFIX
 name: omni_nb
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python>=3.11,<3.14
+  - python=3.12  # chgnet has no wheel for a later one
   - pip
   - make
   - quarto
@@ -35,6 +35,7 @@ dependencies:
   - papermill>=2.7
   - pooch
   - pyarrow
+  - rdata
   - scikit-learn>=1.8
   - scipy
   - seaborn
@@ -42,4 +43,4 @@ dependencies:
   - tqdm
   - typer
   - pip:
-      - --editable .[dev]
+      - -e .[dev]

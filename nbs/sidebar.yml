@@ -27,6 +27,7 @@ website:
       - guide/omnimechanism_results.ipynb
     - section: Manual
       contents:
+      - guide/changing.ipynb
       - guide/files.ipynb
       - guide/reports.ipynb
       - guide/clusters.ipynb
@@ -83,16 +84,17 @@ website:
         - section: Experiments
           contents:
           - ogbench/experiments/00_stored.ipynb
-          - ogbench/experiments/01_patients.ipynb
-          - ogbench/experiments/02_design.ipynb
-          - ogbench/experiments/03_leaderboard.ipynb
-          - ogbench/experiments/04_claims.ipynb
-          - ogbench/experiments/05_models.ipynb
-          - ogbench/experiments/06_controls.ipynb
-          - ogbench/experiments/07_authors_grid.ipynb
-          - ogbench/experiments/08_findings.ipynb
-          - ogbench/experiments/09_explorer.ipynb
-          - ogbench/experiments/10_bench.ipynb
+          - ogbench/experiments/01_figures.ipynb
+          - ogbench/experiments/02_patients.ipynb
+          - ogbench/experiments/03_design.ipynb
+          - ogbench/experiments/04_leaderboard.ipynb
+          - ogbench/experiments/05_claims.ipynb
+          - ogbench/experiments/06_models.ipynb
+          - ogbench/experiments/07_controls.ipynb
+          - ogbench/experiments/08_authors_grid.ipynb
+          - ogbench/experiments/09_findings.ipynb
+          - ogbench/experiments/10_explorer.ipynb
+          - ogbench/experiments/11_bench.ipynb
       - section: The offloading score
         contents:
         - section: Method
@@ -150,11 +152,12 @@ website:
           - offloading/api/10_compare.ipynb
         - section: Experiments
           contents:
-          - offloading/experiments/00_validity.ipynb
-          - offloading/experiments/01_design.ipynb
-          - offloading/experiments/02_real_data.ipynb
-          - offloading/experiments/03_bench.ipynb
-          - offloading/experiments/04_explorer.ipynb
+          - offloading/experiments/00_figures.ipynb
+          - offloading/experiments/01_validity.ipynb
+          - offloading/experiments/02_design.ipynb
+          - offloading/experiments/03_real_data.ipynb
+          - offloading/experiments/04_bench.ipynb
+          - offloading/experiments/05_explorer.ipynb
       - section: CliqueFlowmer
         contents:
         - section: Method
@@ -187,10 +190,11 @@ website:
           - cliqueflowmer/data/03_naming.ipynb
           - cliqueflowmer/data/04_structure_files.ipynb
           - cliqueflowmer/data/05_readers.ipynb
-          - cliqueflowmer/data/06_datasets.ipynb
-          - cliqueflowmer/data/07_prototypes.ipynb
-          - cliqueflowmer/data/08_checkpoint_files.ipynb
-          - cliqueflowmer/data/09_training_state.ipynb
+          - cliqueflowmer/data/06_subset.ipynb
+          - cliqueflowmer/data/07_datasets.ipynb
+          - cliqueflowmer/data/08_prototypes.ipynb
+          - cliqueflowmer/data/09_checkpoint_files.ipynb
+          - cliqueflowmer/data/10_training_state.ipynb
         - section: Oracle
           contents:
           - cliqueflowmer/oracle/00_potential.ipynb
@@ -258,18 +262,20 @@ website:
           contents:
           - omnimechanism/experiments/00_baselines.ipynb
           - omnimechanism/experiments/01_regret.ipynb
-          - omnimechanism/experiments/02_comparisons.ipynb
-          - omnimechanism/experiments/03_guarantee.ipynb
-          - omnimechanism/experiments/04_detection.ipynb
-          - omnimechanism/experiments/05_real_logs.ipynb
-          - omnimechanism/experiments/06_sway.ipynb
-          - omnimechanism/experiments/07_claims.ipynb
-          - omnimechanism/experiments/08_bench.ipynb
-          - omnimechanism/experiments/09_explorer.ipynb
+          - omnimechanism/experiments/02_figures.ipynb
+          - omnimechanism/experiments/03_comparisons.ipynb
+          - omnimechanism/experiments/04_guarantee.ipynb
+          - omnimechanism/experiments/05_detection.ipynb
+          - omnimechanism/experiments/06_real_logs.ipynb
+          - omnimechanism/experiments/07_sway.ipynb
+          - omnimechanism/experiments/08_claims.ipynb
+          - omnimechanism/experiments/09_bench.ipynb
+          - omnimechanism/experiments/10_explorer.ipynb
       - section: Core
         contents:
         - core/00_errors.ipynb
         - core/01_stats.ipynb
+        - core/02_seeds.ipynb
         - section: Files
           contents:
           - core/io/00_records.ipynb
@@ -304,10 +310,20 @@ website:
           - core/report/06_released.ipynb
           - core/report/07_destinations.ipynb
           - core/report/08_publishing.ipynb
-          - core/report/09_report.ipynb
-          - core/report/10_result.ipynb
-          - core/report/11_explorer.ipynb
-          - core/report/12_study.ipynb
+          - core/report/09_tolerances.ipynb
+          - core/report/10_redrawing.ipynb
+          - core/report/11_report.ipynb
+          - core/report/12_result.ipynb
+          - core/report/13_explorer.ipynb
+          - core/report/14_experiment.ipynb
+        - section: Stored reports
+          contents:
+          - core/stored/00_reading.ipynb
+          - core/stored/01_checks.ipynb
+          - core/stored/02_comparing.ipynb
+          - core/stored/03_printing.ipynb
+          - core/stored/04_citing.ipynb
+          - core/stored/05_exporting.ipynb
         - section: Running
           contents:
           - core/run/00_missing_modules.ipynb
@@ -318,10 +334,13 @@ website:
           - core/run/05_remote.ipynb
           - core/run/06_parallel.ipynb
           - core/run/07_settings.ipynb
-          - core/run/08_runner.ipynb
-          - core/run/09_verify.ipynb
-          - core/run/10_copies.ipynb
-          - core/run/11_stored_report.ipynb
+          - core/run/08_exports.ipynb
+          - core/run/09_parameters.ipynb
+          - core/run/10_study.ipynb
+          - core/run/11_runner.ipynb
+          - core/run/12_verify.ipynb
+          - core/run/13_copies.ipynb
+          - core/run/14_shipped_report.ipynb
       - section: Command line
         contents:
         - cli/00_options.ipynb

@@ -31,9 +31,8 @@ runpy.run_path(os.environ["PYTHONSTARTUP"])
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that both workers finish together."""
-    items.sort(
-        key=lambda item: item.path.name not in ("test_adding_a_paper.py", "test_notebooks.py", "test_studies.py")
-    )
+    longest = ("test_adding_a_paper.py", "test_notebooks.py", "test_stock_tools.py", "test_studies.py")
+    items.sort(key=lambda item: item.path.name not in longest)
 
 
 def pytest_collection_finish():

@@ -28,7 +28,7 @@ def write_files_of(page, folder):
             if language == "markdown":
                 cells.append(nbformat.v4.new_markdown_cell(source))
             else:
-                tags = ["parameters"] if source.startswith("profile =") else []
+                tags = ["parameters"] if source.startswith("profile:") else []
                 cells.append(nbformat.v4.new_code_cell(source, metadata={"tags": tags}))
         if path.suffix == ".ipynb":
             nbformat.write(nbformat.v4.new_notebook(cells=cells), path)

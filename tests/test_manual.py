@@ -23,7 +23,8 @@ from omni_nb.core.run.settings import load_settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "nbs/guide").glob("*.ipynb"))]
-WITH_COMMANDS = [page for page in PAGES if calls_of("omni-nb", page) and page.stem != "adding_a_paper"]
+RUN_ELSEWHERE = ["adding_a_paper", "changing"]  # each in a copy of the project
+WITH_COMMANDS = [page for page in PAGES if calls_of("omni-nb", page) and page.stem not in RUN_ELSEWHERE]
 NEEDS = {path.parent.name: runpy.run_path(str(path)) for path in sorted(ROOT.glob("tests/*/manual.py"))}
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from omni_nb.core.report.report_json import read_json
-from omni_nb.core.run.settings import load_settings, notebook_parameters
+from omni_nb.core.run.settings import load_settings
 
 SETTINGS = load_settings()
 PAPERS = SETTINGS.names("papers")
@@ -22,6 +22,7 @@ def test_smoke_profile_gives_a_whole_report_and_the_same_numbers_again(paper, cl
     assert results["metrics"] and results["metrics"].keys() == results["tolerances"].keys()
     assert {"report.html", "notebook.ipynb", "results.json"} < manifest["outputs"].keys()
     assert str(tmp_path) not in json.dumps(manifest)
+    assert all("recipe" in section for section in manifest["sections"].values() if "headline" in section)
 
     again = cli("verify", paper, "--profile", "smoke", "--out", "rerun")
     assert "checks agree" in again.stdout and "largest gap" not in again.stdout
@@ -30,9 +31,8 @@ def test_smoke_profile_gives_a_whole_report_and_the_same_numbers_again(paper, cl
 
 @pytest.mark.parametrize("paper", PAPERS)
 def test_a_notebook_run_by_hand_is_the_quick_profile(paper):
-    assert notebook_parameters(SETTINGS.notebook(paper)) == SETTINGS.parameters(paper, "quick", {})
-    for profile in SETTINGS.names("profiles"):
-        assert SETTINGS.parameters(paper, profile, {})["profile"] == profile
+    """So no profile overrides a reader's edit of the defaults."""
+    assert SETTINGS.parameters(paper, "quick", {}) == {"profile": "quick"}
 
 
 @pytest.mark.parametrize("out", ["reports", "reports/offloading"])

@@ -12,7 +12,7 @@ from omni_nb.core.run.settings import Settings, load_settings
 from omni_nb.site.chapters import ROOMS, chapters
 
 # The pages of nbs/guide that belong to no paper, in reading order.
-MANUAL = ["files", "reports", "clusters", "speed", "data", "contributing", "adding_a_paper"]
+MANUAL = ["changing", "files", "reports", "clusters", "speed", "data", "contributing", "adding_a_paper"]
 REFERENCE = ["api", "commands"]
 SHARED_PARTS = {"core": "Core", "cli": "Command line", "site": "Site", "scale": "Scale"}
 

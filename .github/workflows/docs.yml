@@ -9,14 +9,10 @@ concurrency: pages
 jobs:
   build:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
-          cache: pip
-          cache-dependency-path: constraints.txt
+      - uses: ./.github/actions/setup
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: quarto

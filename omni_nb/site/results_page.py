@@ -10,7 +10,6 @@ import pandas as pd
 from IPython.display import Image, Markdown, display
 
 from ..core.report.claims import claims_table
-from ..core.report.report_json import read_json
 from ..core.run.shipped_report import ShippedReport
 
 # %% ../../nbs/site/01_results_page.ipynb #class-storedreport-a
@@ -26,9 +25,7 @@ class ResultsPage(ShippedReport):
         display(Markdown("\n\n".join([setting.format(**known), *self.manifest["answer"]])))
 
     def show_verdict(self, *notes: str) -> None:
-        """The answer, these notes, the running time, and the claims."""
-        cost = "The run took {:.0f} minutes on {cores} cores ({processor})."
-        cost = cost.format(self.manifest["seconds"] / 60, **self.manifest["hardware"])
-        display(Markdown("\n\n".join([*self.manifest["answer"], " ".join([*notes, cost])])))
+        """The answer, these notes, and the claims."""
+        display(Markdown("\n\n".join([*self.manifest["answer"], " ".join(notes)]).strip()))
         with pd.option_context("display.max_colwidth", None):
-            display(claims_table(read_json(self.folder / "results.json")["claims"]).set_index("claim"))
+            display(claims_table(self.results["claims"]).set_index("claim"))

@@ -86,7 +86,7 @@ def test_the_front_page(lab, page):
 def test_explorer(paper, lab, page, tmp_path):
     notebook = nbformat.read(path := tmp_path / "papers" / SETTINGS.notebook(paper).name, 4)
     cell = next(cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
-    cell.source = "\n".join(f"{name} = {value!r}" for name, value in SETTINGS.parameters(paper, PROFILE, {}).items())
+    cell.source = cell.source.replace('"quick"', repr(PROFILE), 1)
     nbformat.write(notebook, path)
     run_all(page, lab(path.name))
 

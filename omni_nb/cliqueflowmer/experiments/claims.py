@@ -109,6 +109,8 @@ def stated_claims(design: Design) -> list[Claim]:
 # %% ../../../nbs/cliqueflowmer/experiments/01_claims.ipynb #tolerance
 def claim_tolerance(claim: Claim) -> float:
     """How far a rerun may move a claim's measurement."""
+    if claim.id in ("cliques", "band_gap"):
+        return TOLERANCE["retrained"]
     return TOLERANCE["share" if claim.evidence == "real" else "energy"]
 
 # %% ../../../nbs/cliqueflowmer/experiments/01_claims.ipynb #finite

@@ -8,6 +8,7 @@ __all__ = ['ENERGY', 'plot_arms', 'plot_calibration', 'plot_shares', 'plot_cryst
 # %% ../../../nbs/cliqueflowmer/experiments/02_figures.ipynb #imports-exported
 import io
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import ase.io
 import numpy as np
@@ -41,7 +42,7 @@ def plot_arms(
     means = summary[summary["figure"] == column].set_index("arm").reindex(arms)
     hull = summary[summary["figure"] == "metastable"].set_index("arm")
     places = scores["arm"].map(arms.index) + np.random.default_rng(0).uniform(-0.3, 0.3, len(scores))
-    layout = {"ncols": 2, "width_ratios": [3, 1.2]} if len(hull) else {}
+    layout: dict[str, Any] = {"ncols": 2, "width_ratios": [3, 1.2]} if len(hull) else {}
     with chart(finding, 1.5 + 0.36 * len(arms), squeeze=False, **layout) as (figure, grid):
         grid[0, 0].scatter(scores[column], places, s=7, color="0.7", linewidths=0)
         draw_intervals(grid[0, 0], means, "value", f"{label}\neach crystal, and the mean with its 95% interval")

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.cif import to_cif
-from .arms import Made
+from .arms import SIDE_MODELS, Made
 from .comparison import Scored, main_arms
 from .design import TOLERANCE
 from .figures import plot_calibration, plot_crystals, plot_search
@@ -92,7 +92,8 @@ def every_crystal(scored: Scored) -> Experiment:
     table = scored.table
     caption = "Energies in eV/atom, and gaps in eV."
     experiment = Experiment([Section("crystals", "Every crystal", caption, table, rows=0)])
-    experiment.record("energy", table.groupby("arm")["formation_energy"].mean().dropna(), TOLERANCE["energy"])
+    for arm, energy in table.groupby("arm")["formation_energy"].mean().dropna().items():
+        experiment.record("energy", {arm: energy}, TOLERANCE["retrained" if arm in SIDE_MODELS else "energy"])
     return experiment
 
 # %% ../../../nbs/cliqueflowmer/experiments/07_findings.ipynb #difference

@@ -7,6 +7,7 @@ __all__ = ['ABSENT', 'Check', 'metric_checks', 'claim_checks', 'cell_checks']
 
 # %% ../../../nbs/core/stored/01_checks.ipynb #imports
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -43,7 +44,17 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+def _as_number(value: Any) -> Any:
+    """One word in a column makes all of its cells text."""
+    return float(value) if isinstance(value, str) and re.fullmatch(r"-?(0|[1-9]\d{0,9})(\.\d+)?", value) else value
+
+
 def _compared(kind: str, name: str, first: Any, second: Any, tolerance: float, relative: float = 1e-12) -> Check:
+    if _is_number(first) != _is_number(second):
+        first = _as_number(first)
+        second = _as_number(second)
+    if isinstance(first, int) and isinstance(second, int):
+        relative = 0  # a whole number keeps all its digits
     if _is_number(first) and _is_number(second):
         is_close = math.isclose(first, second, rel_tol=relative, abs_tol=tolerance * (1 + 1e-9))
         return Check(kind, name, first, second, tolerance, is_close)

@@ -52,7 +52,7 @@ def _caption(*parts: str) -> bytes:
 
 # %% ../../../nbs/core/stored/05_exporting.ipynb #files
 def _exported_files(report: StoredReport, names: Sequence[str], width: float) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for name in names:
         section = report.manifest.get("sections", {}).get(name, {})
         if name in report.figures:

@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import matplotlib as mpl
 from fontTools import subset
@@ -76,7 +77,7 @@ def _wrap_row_labels(figure: Chart) -> None:
 # %% ../../../nbs/core/stored/03_printing.ipynb #legends
 def _gather_legends(figure: Chart) -> None:
     """One legend below the panels, in as many columns as fit."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for legend in filter(None, [*figure.legends, *(axes.get_legend() for axes in figure.axes)]):
         for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=True):
             entries[_wrapped(text.get_text().strip(), figure.get_figwidth() - 0.6)] = handle

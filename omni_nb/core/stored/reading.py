@@ -37,6 +37,8 @@ class StoredReport:
         self.folder = folder
         self.manifest = read_json(folder / "manifest.json", "title", "parameters", "inputs", "outputs")
         self.results = read_json(folder / "results.json", "metrics", "claims")
+        if not isinstance(self.results["metrics"], dict) or not isinstance(self.results["claims"], list):
+            raise InputError(f"{folder / 'results.json'} is damaged. Restore the report or make it again.")
 
     def _files(self, pattern: str) -> dict[str, Path]:
         paths = sorted(self.folder.glob(pattern))
@@ -119,7 +121,7 @@ def holds_private(report: StoredReport) -> bool:
 
 # %% ../../../nbs/core/stored/00_reading.ipynb #row
 def _run_row(report: StoredReport) -> dict[str, Any]:
-    row = {"command": command_of(report.manifest, report.folder)}
+    row: dict[str, Any] = {"command": command_of(report.manifest, report.folder)}
     for name, value in report.manifest["parameters"].items():
         row[name] = tuple(value) if isinstance(value, list) else value
     return row | report.results["metrics"] | report.claims["verdict"].add_prefix("verdict.").to_dict()
@@ -140,7 +142,7 @@ def runs(*folders: str | Path | Iterable[str | Path]) -> pd.DataFrame:
     named = [each for given in folders for each in ([given] if isinstance(given, str | os.PathLike) else given)]
     if not named:
         raise InputError("No folder was given. Name a report, or a folder of them.")
-    rows = {}
+    rows: dict[str, dict[str, Any]] = {}
     for folder in named:
         found = list(_reports_within(Path(folder).expanduser()))
         if not found:

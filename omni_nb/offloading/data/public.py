@@ -112,9 +112,9 @@ def _original(name: str) -> Variant:
 
 def public_files(data_dir: str | Path | None) -> dict[str, Path]:
     """Every file by name: the original if it is in `data_dir`, or else a copy there, or else the download."""
-    files = {}
+    files: dict[str, Path] = {}
     for name in _ORIGINALS:
-        copies = [copy for copy in _COPIES if copy == name or "/aider/" in name and "/aider/" in copy]
+        copies = [copy for copy in _COPIES if copy == name or ("/aider/" in name and "/aider/" in copy)]
         is_here = data_dir and Path(data_dir, _original(name).name).is_file()
         if data_dir and not is_here and all(Path(data_dir, copy).is_file() for copy in copies):
             files |= {copy: obtain(copy, [Variant(copy, _COPIES[copy])], data_dir) for copy in copies}

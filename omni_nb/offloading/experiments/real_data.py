@@ -69,8 +69,8 @@ def _transcripts_in_words(transcripts: pd.DataFrame, is_cut: bool) -> str:
     return (
         f"In {len(transcripts)} real chats, AI saved a median of {transcripts['score'].median():.2f} of the recorded "
         f"steps. {len(aider)} of them are one Aider history, in which {(aider == 0).mean():.0%} saved nothing; the "
-        f"other {len(others)} that have a score have a median of {others.median():.2f}. The medians by tool, with their "
-        f"numbers of chats, are: {each}. They are no sample of any tool's users.{cut}"
+        f"other {len(others)} that have a score have a median of {others.median():.2f}. The medians by tool, "
+        f"with their numbers of chats, are: {each}. They are no sample of any tool's users.{cut}"
     )
 
 # %% ../../../nbs/offloading/experiments/03_real_data.ipynb #transcripts

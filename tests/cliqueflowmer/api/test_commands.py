@@ -10,7 +10,7 @@ from pymatgen.core import Structure
 from omni_nb import cliqueflowmer
 from omni_nb.cli import cliqueflowmer as commands
 from omni_nb.cliqueflowmer.method.crystals import formula
-from omni_nb.core.run.settings import load_settings, notebook_parameters
+from omni_nb.core.run.settings import load_settings, parameters_cell
 
 
 def test_optimize_then_evaluate(cli, tmp_path):
@@ -35,7 +35,8 @@ def test_optimize_then_evaluate(cli, tmp_path):
 def test_command_and_notebook_defaults_are_the_librarys(name):
     flags, options = (inspect.signature(getattr(each, name)).parameters for each in (commands, cliqueflowmer))
     assert all(flags[each].default == options[each].default for each in flags.keys() & options.keys())
-    study = notebook_parameters(load_settings().notebook("cliqueflowmer"))
+    study = {}
+    exec(parameters_cell(load_settings().notebook("cliqueflowmer")), study)
     assert all(
         study[each] == options[each].default for each in study.keys() & options.keys() - {"starts", "model", "data_dir"}
     )

@@ -47,7 +47,7 @@ def test_latex_compiles(tmp_path):
     greek = [chr(code) for code in [*range(0x391, 0x3A2), *range(0x3A3, 0x3AA), *range(0x3B1, 0x3CA)]]
     signs = "≤≠≈≡∼∝∞×⋅÷√∑∂∈′→←↔↑↓ℓ–—‘’“”…•€‰"
     table = latex_table(pd.DataFrame({"[name]": [*AWKWARD, "病例5", "ą", *latin, *greek, signs]}))
-    document = r"\documentclass{article}\usepackage{booktabs}\begin{document}" + table + r"\end{document}"
+    document = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}" + table + r"\end{document}"
     (tmp_path / "a.tex").write_text(document, encoding="utf-8")
     done = subprocess.run(["pdflatex", "-interaction=batchmode", "a.tex"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, (tmp_path / "a.log").read_text(errors="replace")

@@ -64,7 +64,7 @@ def test_tasks_run_on_every_worker_with_our_source_and_the_user_s_latest(dask, l
         with pytest.raises(ZeroDivisionError):
             run_tasks(divmod, [(1, 0)])
         with monkeypatch.context() as patch, pytest.raises(RunError, match="another version"):
-            patch.setattr(remote, "source_hash", lambda: "other")
+            patch.setattr(remote, "part_hashes", lambda: {"core": "other"})
             run_tasks(pow, [(2, 3)])
         workers[0].kill()  # so that the same one runs both versions
         workers[0].wait()

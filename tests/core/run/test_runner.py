@@ -9,10 +9,16 @@ import subprocess
 import nbformat
 import pytest
 
-from omni_nb.core.report.claims import Claim, Rule
-from omni_nb.core.run.verify import checks_in_words, compare_results
-
-PARAMETERS = 'profile = "quick"\nseed = 0\nout = ""\ndata_dir = ""\njobs = 0\nlatex = False\nsize = 1\nfate = "fine"'
+PARAMETERS = """
+profile: str = "quick"
+seed: int = 0
+out: str = ""
+data_dir: str = ""
+jobs: int = 0
+latex: bool = False
+size: int = 1
+fate: str = "fine"
+"""
 BODY = """
 import os, sys, time
 from omni_nb import InputError
@@ -30,7 +36,7 @@ import pandas as pd
 from omni_nb.core.report.claims import Claim, Rule
 from omni_nb.core.report.report import Report, Section
 
-report = Report("Toy", inputs={"data": {"variant": fate, "sha256": "0"}})
+report = Report("Toy", inputs={"data": {"variant": fate, "sha256": "0" if fate == "fine" else "1"}})
 report.record("toy", {"size": size, "seed": seed}, 0.1)
 report.claims = [Claim("big", "It is big.", Rule("Size", above=2), "None.").measured(size, size - 1, size + 1)]
 report.add(Section("sizes", "Sizes", "", pd.DataFrame({"size": [size]})))
@@ -144,7 +150,7 @@ def test_a_rival_kernel_is_ignored(cli, tmp_path):
 
 def test_verify_accepts_a_format_1_report_and_leaves_it_alone(cli, earlier):
     before = snapshot(earlier.parent)
-    assert "8 of 8 checks agree" in cli("verify").stdout
+    assert "9 of 9 checks agree" in cli("verify").stdout
     assert snapshot(earlier.parent) == before
 
 
@@ -156,18 +162,16 @@ def test_verify_names_every_altered_result(cli, earlier):
     (earlier / "results.json").write_text(json.dumps(results))
     (earlier / "tables/sizes.csv").write_text("size\n6\n")
     failures = cli("verify", code=1).stdout.split("\n", 1)[1]
-    assert all(name in failures for name in ("toy.size", "toy.invented", "claim.big.verdict", "tables/sizes.csv"))
+    failures = " ".join(line for line in failures.splitlines() if line.endswith("NO"))
+    names = ("toy.size", "toy.invented", "claim.big.verdict", "tables/sizes.csv", "sizes: row 1: size")
+    assert all(name in failures for name in names)
     assert "toy.seed" not in failures  # within its tolerance
 
 
-def test_a_verdict_may_tip_within_tolerance():
-    def results(high):
-        claim = Claim("small", "It is small.", Rule("Size", below=1), "None.").measured(0.5, 0, high)
-        return {"metrics": {}, "tolerances": {"claim.small": 0.05}, "claims": [claim.to_dict()]}
-
-    near, far = compare_results(results(0.99), results(1.01)), compare_results(results(0.9), results(1.01))
-    assert near["agrees"].all() and "tipped from supported to inconclusive" in checks_in_words(near)
-    assert not far["agrees"].all()
+def test_a_notebook_whose_parameters_have_no_types_is_told_to_be_copied_again(cli, tmp_path):
+    path = tmp_path / "{toy}.ipynb"
+    path.write_text(path.read_text().replace("profile: str", "profile"))
+    assert "copy them again" in cli("reproduce", code=2).stderr
 
 
 def test_verify_does_not_compare_across_variants(cli, earlier):

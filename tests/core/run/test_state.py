@@ -63,7 +63,7 @@ def test_a_key_follows_inputs_parameters_and_code(monkeypatch):
 
     keys = [key(), key((1.0, 3.0)), key(power=3)]
     assert keys[0] == key() and len(set(keys) - {None}) == 3
-    monkeypatch.setattr(state, "code_version", lambda: "edited")
+    monkeypatch.setattr(state, "code_version", lambda parts: "edited")
     assert key() not in keys and state.task_keys(pow, [(key,), (threading.Lock(),)]) == [None, None]
 
 

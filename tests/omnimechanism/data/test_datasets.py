@@ -10,7 +10,7 @@ import pytest
 
 from omni_nb import InputError
 from omni_nb.core.io.downloads import Variant
-from omni_nb.core.io.records import sha256
+from omni_nb.core.io.records import other_data, sha256
 from omni_nb.omnimechanism import fit
 from omni_nb.omnimechanism.data.datasets import DATASETS, load_dataset
 
@@ -43,7 +43,8 @@ def test_the_download_and_the_trimmed_copy_give_the_same_log(folder, server, mon
         sheet.table.drop(columns="person", errors="ignore").assign(group=pd.factorize(sheet.table["group"])[0])
         for sheet in (trimmed, public)
     )
-    pd.testing.assert_frame_equal(ours, theirs, check_dtype=False, atol=1e-4)
+    pd.testing.assert_frame_equal(ours, theirs, check_dtype=False)
+    assert not other_data(trimmed.inputs, public.inputs)
 
 
 def test_an_altered_copy_is_refused(tmp_path):
