@@ -42,6 +42,7 @@ export: $(DEV)  ## Format the notebooks, export omni_nb/ from them, and update t
 
 refresh: export  ## Regenerate reports/ and the notebooks' stored outputs together.
 	"$(BIN)/python" tools/refresh.py $(ARGS)
+	"$(BIN)/nbdev-clean"
 
 lab: $(LAB)  ## Open JupyterLab on the index.
 	"$(BIN)/jupyter-lab" nbs/index.ipynb --ServerApp.root_dir=. $(ARGS)

@@ -100,6 +100,8 @@ def test_the_guide_s_loop(project, run):
 
 
 def test_an_edited_study_is_not_passed_off_as_the_commit_s(project, run):
+    edit(project / "nbs/02_offloading.ipynb", '"execution_count": null', '"execution_count": 1')  # which was only run
+    assert "dirty" not in run("python -c 'from omni_nb.core.report.provenance import commit; print(commit())'")
     edit(project / "nbs/02_offloading.ipynb", "0.018 / 2", "0.05 / 2")
     run("omni-nb reproduce offloading --profile smoke --out edited")
     manifest = read_report(project / "edited/offloading").manifest

@@ -6,6 +6,7 @@
 __all__ = ['versions', 'commit', 'peak_bytes', 'hardware']
 
 # %% ../../../nbs/core/report/00_provenance.ipynb #import-hashlib-import-platform
+import json
 import platform
 import re
 import subprocess
@@ -34,22 +35,33 @@ def versions() -> dict[str, str]:
             found[name] = installed[name]
     return found
 
+# %% ../../../nbs/core/report/00_provenance.ipynb #cells
+def _cell_texts(notebook: str) -> list[str]:
+    return ["".join(cell["source"]) for cell in json.loads(notebook)["cells"]]
+
 # %% ../../../nbs/core/report/00_provenance.ipynb #commit
 def commit() -> str | None:
-    """The checkout's commit, with `-dirty` if its code or settings differ from it. None outside a checkout."""
+    """The checkout's commit, with `-dirty` if the package, the settings or a study differ. None outside a checkout."""
     root = Path(omni_nb.__file__).parent.parent
     if not (root / ".git").exists():
         return None
 
     def git(*arguments: str) -> str:
-        return subprocess.run(["git", *arguments], cwd=root, capture_output=True, text=True, check=True).stdout.strip()
+        return subprocess.run(["git", *arguments], cwd=root, capture_output=True, encoding="utf-8", check=True).stdout
+
+    def is_edited(study: str) -> bool:
+        try:
+            return _cell_texts(git("show", f"HEAD:{study}")) != _cell_texts((root / study).read_text(encoding="utf-8"))
+        except (OSError, ValueError, subprocess.CalledProcessError):  # deleted, damaged or new
+            return True
 
     try:
-        head = git("rev-parse", "HEAD")
-        changes = git("status", "--porcelain", "omni_nb", "nbs", "settings.ini")
+        head = git("rev-parse", "HEAD").strip()
+        changes = git("status", "--porcelain", "omni_nb", "settings.ini")
+        studies = git("diff", "--name-only", "HEAD", "--", ":(glob)nbs/*.ipynb").splitlines()
     except (OSError, subprocess.CalledProcessError):
         return None
-    return f"{head}-dirty" if changes else head
+    return f"{head}-dirty" if changes or any(map(is_edited, studies)) else head
 
 # %% ../../../nbs/core/report/00_provenance.ipynb #peak_bytes
 def peak_bytes() -> int:

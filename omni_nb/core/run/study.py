@@ -127,6 +127,7 @@ class Study:
             raise InputError(f"{some(changed)} changed after the study began. Run it again from the parameters.")
         out = self._namespace["out"]
         folder = Path(out or tempfile.mkdtemp(prefix=f"{self.paper}-"))
+        self.report.parameters["latex"] = self._namespace["latex"]
         self.report.table_tolerances = dict(tolerances or {})
         self.report.edited = ran_other_code(self.paper, load_settings(home()), self._namespace)
         self.report.write(folder, self._namespace["latex"])
