@@ -30,11 +30,11 @@ from .reading import StoredReport, holds_private, read_report
 # %% ../../../nbs/core/stored/02_comparing.ipynb #settings
 def _setting_checks(first: dict[str, Any], second: dict[str, Any]) -> Iterator[Check]:
     """What two manifests say differently of how their runs were made."""
-    for kind, key in (("parameter", "parameters"), ("version", "versions")):
-        old = first.get(key, {})
-        new = second.get(key, {})
-        for name in old | new:
-            yield Check(kind, name, old.get(name, ABSENT), new.get(name, ABSENT), None, True)
+    for name in first["parameters"] | second["parameters"]:
+        old, new = (manifest["parameters"].get(name, ABSENT) for manifest in (first, second))
+        yield Check("parameter", name, old, new, None, True)
+    for name, version in first.get("versions", {}).items():
+        yield Check("version", name, version, second.get("versions", {}).get(name, version), None, True)
     yield Check("version", "commit", first.get("commit"), second.get("commit"), None, True)
     for name in other_data(first["inputs"], second["inputs"]):
         records = [manifest["inputs"].get(name) for manifest in (first, second)]
@@ -95,12 +95,24 @@ _HEADINGS = {
 _SETTINGS = ("parameter", "data", "version")
 
 # %% ../../../nbs/core/stored/02_comparing.ipynb #shown
+def _as_text(value: Any) -> str:
+    if isinstance(value, float):
+        return "" if np.isnan(value) else f"{value:.6g}"
+    return " ".join(str(value).split()) or "(empty)"
+
+
 def _in_print(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows of differences for a page or a terminal."""
     shown = rows.drop(columns="kind").assign(agrees=rows["agrees"].map({True: "yes", False: "NO"}))
     if rows["kind"].isin(_SETTINGS).all():
-        shown = shown.drop(columns=["tolerance", "agrees"])
-    return shown.dropna(axis=1, how="all").map(lambda value: f"{value:.6g}" if isinstance(value, float) else value)
+        shown = shown.drop(columns="agrees")
+    return shown.dropna(axis=1, how="all").map(_as_text)
+
+# %% ../../../nbs/core/stored/02_comparing.ipynb #lines
+def _lines_of(shown: pd.DataFrame) -> str:
+    rows = [list(shown.columns), *(shown.map(lambda text: text if len(text) <= 70 else f"{text[:69]}…").to_numpy())]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows)
 
 # %% ../../../nbs/core/stored/02_comparing.ipynb #differences
 @dataclass(frozen=True, repr=False)
@@ -146,7 +158,7 @@ class Differences(Result):
         text = f"{verdict}: {sum(check.agrees for check in results):,} of {len(results):,} checks agree."
         moved = sum(check.agrees and check.differs for check in results)
         if moved:
-            text += f" Of those, {moved:,} moved within their tolerance."
+            text += f" Of those, {moved:,} moved within tolerance."
         numbers = [check for check in results if check.kind != "cell" and check.gap]
         if numbers and not self._private:
             largest = max(numbers, key=lambda check: check.gap)
@@ -173,9 +185,8 @@ class Differences(Result):
         parts = [repr(self)]
         for kind, rows in self._by_kind().items():
             shown = rows.head(40 if kind in ("parameter", "verdict") else 15)
-            more = f"\nand {len(rows) - len(shown):,} more" if len(rows) > len(shown) else ""
-            listed = _in_print(shown).replace("nan", "").to_string(index=False, max_colwidth=70)
-            parts.append(f"{_HEADINGS[kind]}\n{listed}{more}")
+            more = f"\n  and {len(rows) - len(shown):,} more" if len(rows) > len(shown) else ""
+            parts.append(f"{_HEADINGS[kind]}\n{_lines_of(_in_print(shown))}{more}")
         return "\n\n".join(parts)
 
     def _first_table(self) -> pd.DataFrame:
@@ -185,14 +196,17 @@ class Differences(Result):
         report = Report("What differs between two runs", inputs=self._inputs, command="diff", private=self._private)
         report.answer = self.answer
         report.warnings = self.warnings
+        tables = {}
         for kind, rows in self._by_kind().items():
             may_name_people = self._private and kind in ("metric", "table", "cell")
             caption = "These may name people, so they are only in the table's file." if may_name_people else ""
-            page = _in_print(rows).replace("nan", "")
-            report.add(Section(kind, _HEADINGS[kind], caption, rows, page=page, rows=0 if may_name_people else 40))
+            shown = 0 if may_name_people else 30
+            tables[kind] = Section(kind, _HEADINGS[kind], caption, rows, page=_in_print(rows.head(shown)), rows=shown)
+        report.sections = [tables.pop(kind) for kind in ("parameter", "verdict") if kind in tables]
         for name, pictures in self._figures.items():
             pair = _side_by_side(name, pictures, self._labels)
             report.add(Section(f"figure_{name}", f"The figure {name}", "", html=pair))
+        report.sections += tables.values()
         return report
 
 # %% ../../../nbs/core/stored/02_comparing.ipynb #compare
