@@ -1568,6 +1568,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                   'omni_nb/core/stored/comparing.py'),
                                                'omni_nb.core.stored.comparing._side_by_side': ( 'core/stored/comparing.html#_side_by_side',
                                                                                                 'omni_nb/core/stored/comparing.py'),
+                                               'omni_nb.core.stored.comparing._some_of_each': ( 'core/stored/comparing.html#_some_of_each',
+                                                                                                'omni_nb/core/stored/comparing.py'),
                                                'omni_nb.core.stored.comparing._table_checks': ( 'core/stored/comparing.html#_table_checks',
                                                                                                 'omni_nb/core/stored/comparing.py'),
                                                'omni_nb.core.stored.comparing.compare_reports': ( 'core/stored/comparing.html#compare_reports',

@@ -108,6 +108,13 @@ def _in_print(rows: pd.DataFrame) -> pd.DataFrame:
         shown = shown.drop(columns="agrees")
     return shown.dropna(axis=1, how="all").map(_as_text)
 
+# %% ../../../nbs/core/stored/02_comparing.ipynb #few
+def _some_of_each(rows: pd.DataFrame, count: int) -> pd.DataFrame:
+    """`count` rows, in their order: failures before the rest, and from every table and not only the first."""
+    turn = rows.groupby(rows["name"].str.split(":").str[0]).cumcount()
+    chosen = rows.assign(turn=turn).sort_values(["agrees", "turn"], kind="stable").head(count)
+    return rows.loc[chosen.index.sort_values()]
+
 # %% ../../../nbs/core/stored/02_comparing.ipynb #lines
 def _lines_of(shown: pd.DataFrame) -> str:
     rows = [list(shown.columns), *(shown.map(lambda text: text if len(text) <= 70 else f"{text[:69]}…").to_numpy())]
@@ -184,7 +191,7 @@ class Differences(Result):
         """The answer, and then the first differences of each kind."""
         parts = [repr(self)]
         for kind, rows in self._by_kind().items():
-            shown = rows.head(40 if kind in ("parameter", "verdict") else 15)
+            shown = _some_of_each(rows, 40 if kind in ("parameter", "verdict") else 20)
             more = f"\n  and {len(rows) - len(shown):,} more" if len(rows) > len(shown) else ""
             parts.append(f"{_HEADINGS[kind]}\n{_lines_of(_in_print(shown))}{more}")
         return "\n\n".join(parts)
@@ -201,7 +208,8 @@ class Differences(Result):
             may_name_people = self._private and kind in ("metric", "table", "cell")
             caption = "These may name people, so they are only in the table's file." if may_name_people else ""
             shown = 0 if may_name_people else 30
-            tables[kind] = Section(kind, _HEADINGS[kind], caption, rows, page=_in_print(rows.head(shown)), rows=shown)
+            page = _in_print(_some_of_each(rows, shown))
+            tables[kind] = Section(kind, _HEADINGS[kind], caption, rows, page=page, rows=shown)
         report.sections = [tables.pop(kind) for kind in ("parameter", "verdict") if kind in tables]
         for name, pictures in self._figures.items():
             pair = _side_by_side(name, pictures, self._labels)
