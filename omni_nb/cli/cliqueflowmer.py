@@ -32,6 +32,7 @@ def train(
     data: Annotated[str, Argument(help="mp20, mp20-subset, or a table with a column 'cif' or 'file'.")],
     target: Annotated[str, Option(help="The numeric column to optimise.")],
     out: Annotated[Path, Option(help="The folder for the model and its report.")],
+    head: Annotated[bool, Option("--head", help="Fit only a head on the shipped encoder, for discover.")] = False,
     maximise: Annotated[bool, Option("--maximise", "--maximize", help="By default the target is minimised.")] = False,
     preset: Annotated[str, Option(help="laptop, small, tiny or paper.")] = "laptop",
     steps: Annotated[int | None, Option(help="By default, the preset's.")] = None,
@@ -64,7 +65,8 @@ def train(
         changes[name] = value
     if options.pop("steps") is not None:
         changes["steps"] = str(steps)
-    run_verb("cliqueflowmer", "train", options | {"settings": changes})
+    command = "cliqueflowmer train --head" if head else "cliqueflowmer train"
+    run_verb("cliqueflowmer", "train", options | {"settings": changes}, command)
 
 # %% ../../nbs/cli/03_cliqueflowmer.ipynb #optimize
 @app.command()

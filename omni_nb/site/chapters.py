@@ -18,6 +18,7 @@ ROOMS = {
     "method": "Method",
     "data": "Data",
     "oracle": "Oracle",
+    "discovery": "Discovery",
     "api": "Public functions",
     "experiments": "Experiments",
 }

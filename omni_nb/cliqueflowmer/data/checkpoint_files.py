@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MODEL_FORMAT', 'MODEL_FILES', 'DESCRIBED', 'KEPT', 'SHIPPED', 'halved', 'checkpoint_files', 'parse_checkpoint',
-           'load_checkpoint']
+           'load_checkpoint', 'shipped_hash']
 
 # %% ../../../nbs/cliqueflowmer/data/09_checkpoint_files.ipynb #import-hashlib-import-json
 import hashlib
@@ -86,8 +86,15 @@ def parse_checkpoint(files: dict[str, bytes], where: str, device: torch.device |
 def load_checkpoint(folder: str | Path | None = None, device: torch.device | str = "cpu") -> Checkpoint:
     """The checkpoint in `folder` or, without one, the formation-energy model that ships with the package."""
     folder = Path(folder or SHIPPED)
+    if (folder / "head.json").is_file():
+        raise InputError(f"{folder} holds a head, not a whole model. Give it to `discover`, as --head.")
     try:
         files = {name: (folder / name).read_bytes() for name in MODEL_FILES}
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}. Name a folder that `train` wrote.") from None
     return parse_checkpoint(files, str(folder), device)
+
+# %% ../../../nbs/cliqueflowmer/data/09_checkpoint_files.ipynb #shipped-hash
+def shipped_hash() -> str:
+    """The hash of the shipped model's weights, to which heads and prepared templates belong."""
+    return json.loads((SHIPPED / "model.json").read_bytes())["sha256"]

@@ -36,7 +36,7 @@ class Relaxed:
     problem: str = ""
 
 # %% ../../../nbs/cliqueflowmer/oracle/04_relaxation.ipynb #relax
-def _relax(moving: Atoms, steps: int, fmax: float) -> Relaxed:
+def _relax(moving: Atoms, steps: int, fmax: float, hopeless: float) -> Relaxed:
     whole = UnitCellFilter(moving)
     optimiser = BFGS(whole, logfile=None, alpha=10, maxstep=0.3)
     history = []
@@ -49,7 +49,7 @@ def _relax(moving: Atoms, steps: int, fmax: float) -> Relaxed:
         if not math.isfinite(energy) or math.isnan(force):
             return Relaxed(steps=step, problem="an energy or a force that is not finite")
         history.append((energy, moving.copy()))
-        if force < fmax:
+        if force < fmax or (step >= 10 and min(each[0] for each in history) > hopeless):
             break
         if step < steps:
             optimiser.step()
@@ -58,15 +58,21 @@ def _relax(moving: Atoms, steps: int, fmax: float) -> Relaxed:
     return Relaxed(crystal, energy, history[0][0], step, bool(force < fmax))
 
 # %% ../../../nbs/cliqueflowmer/oracle/04_relaxation.ipynb #relax-2
-def relax(crystal: Atoms, steps: int = 100, fmax: float = 0.1, calculator: BaseCalculator | None = None) -> Relaxed:
+def relax(
+    crystal: Atoms,
+    steps: int = 100,
+    fmax: float = 0.1,
+    calculator: BaseCalculator | None = None,
+    hopeless: float = math.inf,
+) -> Relaxed:
     """Relax a copy of `crystal`, with CHGNet unless given another `calculator`. `fmax` is in eV/Å."""
     if calculator is None and len(crystal) > MAX_ATOMS:
         return Relaxed(problem=f"more than {MAX_ATOMS} atoms")
     moving = crystal.copy()
     moving.calc = calculator or Chgnet()
     try:
-        with warnings.catch_warnings(action="ignore"):  # SciPy doubts its matrix logarithm at 1e-13
-            return _relax(moving, steps, fmax)
+        with warnings.catch_warnings(action="ignore"):  # a calculator would repeat its own at every step
+            return _relax(moving, steps, fmax, hopeless)
     except Exception as error:  # a calculator may fail in any way
         if is_machine_fault(error):  # which says nothing about the crystal
             raise

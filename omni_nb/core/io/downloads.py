@@ -60,7 +60,7 @@ def obtain(title: str, variants: Sequence[Variant], data_dir: str | Path | None 
         raise InputError(f"{title} has no public address. {remedy}")
     url = mirrored(online.url)
     try:
-        return Path(pooch.retrieve(url, online.sha256, online.name, cache_folder()))
+        return Path(pooch.retrieve(url, online.sha256, online.name, cache_folder(), progressbar=True))
     except (OSError, ValueError) as error:
         cause = "it does not have the expected hash" if "hash" in str(error) else type(error).__name__
         raise InputError(f"Could not download {title} from {url} ({cause}). {remedy}") from error
