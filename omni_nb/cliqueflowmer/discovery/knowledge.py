@@ -45,6 +45,7 @@ class Knowledge:
     reference: Reference
     swaps: Swaps
     heads: Mapping[str, FittedHead]
+    own_heads: frozenset[str] = frozenset()  # those that are the user's
 
     def estimate(self, name: str, latents: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each crystal's predicted property, and its standard deviation."""

@@ -32,6 +32,7 @@ def forecast(proposals: Iterable[Proposed], known: Knowledge, goal: Goal) -> pd.
     latents = encode(known.network, crystals).numpy()
     shares = composition_shares(crystals)
     pool = pd.DataFrame([each[1:] for each in valid], columns=Proposed._fields[1:])
+    pool["family"] = pool["parent"]
     pool["crystal"] = as_column(crystals)
     pool["latent"] = list(latents)
     pool["shares"] = list(shares)
@@ -60,9 +61,12 @@ def first_pool(sieve: Sieve, size: int, seed: int, proposers: Collection[str] = 
 
 # %% ../../../nbs/cliqueflowmer/discovery/05_pool.ipynb #bred
 def bred_pool(sieve: Sieve, hits: pd.DataFrame) -> pd.DataFrame:
-    """The likeliest swaps of these relaxed crystals, ten for each."""
+    """The likeliest swaps of these relaxed crystals, twenty for each."""
     known = sieve.known
     parents = Templates.of(known.network, list(map(canonical, hits["relaxed"])), hits["formation_energy"].tolist())
     maps = Maps(parents, np.zeros(len(parents)), sieve.goal, known.swaps)
     children = sieve.proposals(maps.best_first(1, 1), parents, "bred")
-    return forecast(islice(children, 10 * len(hits)), known, sieve.goal)
+    pool = forecast(islice(children, 20 * len(hits)), known, sieve.goal)
+    if len(pool):
+        pool["family"] = pool["parent"].map(dict(zip(hits["formula"], hits["family"], strict=True)))
+    return pool

@@ -50,10 +50,12 @@ def trial(crystal: Atoms, oracle: Oracle, hopeless: float = math.inf) -> dict[st
     }
 
 # %% ../../../nbs/cliqueflowmer/discovery/06_trials.ipynb #batch
-def run_trials(batch: pd.DataFrame, goal: Goal, oracle: Oracle, jobs: int = 0) -> pd.DataFrame:
+def run_trials(
+    batch: pd.DataFrame, goal: Goal, oracle: Oracle, jobs: int = 0, may_give_up: bool = True
+) -> pd.DataFrame:
     """These rows of a pool, each with the outcome of its trial."""
     is_ours = oracle.calculator is None
-    limits = batch["hull_energy"] + goal.hull + (0.2 if is_ours else math.inf)
+    limits = batch["hull_energy"] + goal.hull + (0.2 if may_give_up else math.inf)
     tasks = [(crystal, oracle, limit) for crystal, limit in zip(batch["crystal"], limits, strict=True)]
     rows = run_tasks(trial, tasks, jobs if is_ours else 1, keep=is_ours, remote=is_ours)
     return batch.join(pd.DataFrame(rows, batch.index))

@@ -53,7 +53,7 @@ def _moved(rows: np.ndarray, known: Knowledge, goal: Goal, seed: int) -> Tensor:
     """The latents of these templates, after the random step and the search."""
     latents = torch.from_numpy(known.templates.latents)
     noise = torch.randn(len(rows), latents.shape[1], generator=torch.Generator().manual_seed(seed))
-    starts = latents[rows] + NOISE * latents.std(0, correction=0) * noise
+    starts = latents[rows] + NOISE * torch.from_numpy(known.templates.spread) * noise
     if not goal.wanted:
         return starts
     shares = known.templates.shares[rows]

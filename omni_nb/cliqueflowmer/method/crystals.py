@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['ORDER', 'NEAREST', 'MOST_ATOMS', 'TOO_MANY', 'NOT_PERIODIC', 'formula', 'formula_counts', 'formula_of_text',
-           'formula_digest', 'element_numbers', 'quietly', 'to_structure', 'as_column', 'composition_shares', 'fault',
-           'vacuum', 'matches', 'canonical']
+           'formula_digest', 'element_numbers', 'quietly', 'quiet_spglib', 'to_structure', 'as_column',
+           'composition_shares', 'fault', 'vacuum', 'matches', 'canonical']
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #import-hashlib-import-math
 import hashlib
@@ -14,6 +14,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import spglib
@@ -24,6 +25,7 @@ from pymatgen.core import Composition, Element, Structure
 from pymatgen.core.structure_matcher import StructureMatcher
 
 from ...core.errors import unknown
+from ...core.run.environment import setting
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #electronegativity
 def _electronegativity(number: int) -> float:
@@ -78,6 +80,11 @@ def element_numbers(symbols: str | Iterable[str] | None) -> list[int]:
 def quietly() -> warnings.catch_warnings:
     """Inside this block, pymatgen does not remark that helium has no electronegativity, nor CHGNet on its own code."""
     return warnings.catch_warnings(action="ignore", category=UserWarning)
+
+# %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #quiet-spglib
+def quiet_spglib() -> Any:
+    """A decorator, under which spglib does not print each attempt that it abandons."""
+    return setting("SPGLIB_WARNING", "OFF")
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #to_structure
 def to_structure(crystal: Atoms) -> Structure:
@@ -144,6 +151,7 @@ def matches(first: Atoms, second: Atoms) -> bool:
         return bool(StructureMatcher().fit(to_structure(first), to_structure(second)))
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #reduced_cell
+@quiet_spglib()
 def _reduced_cell(crystal: Atoms, tolerance: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     cell = crystal.cell.array
     fractions = crystal.get_scaled_positions()

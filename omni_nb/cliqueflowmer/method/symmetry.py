@@ -11,7 +11,7 @@ from typing import Any
 import spglib
 from ase import Atoms
 
-from ...core.run.environment import setting
+from .crystals import quiet_spglib
 
 # %% ../../../nbs/cliqueflowmer/method/21_symmetry.ipynb #group
 LOOSE = 0.1  # Å
@@ -22,14 +22,14 @@ def _as_cell(crystal: Atoms) -> Any:
     return crystal.cell.array, crystal.get_scaled_positions(), crystal.numbers
 
 
-@setting("SPGLIB_WARNING", "OFF")  # it would print each attempt that it abandons
+@quiet_spglib()
 def space_group(crystal: Atoms, tolerance: float = LOOSE) -> str:
     """The Hermann-Mauguin symbol of a valid crystal's space group."""
     found = spglib.get_symmetry_dataset(_as_cell(crystal), tolerance)
     return found.international if found else "P1"
 
 # %% ../../../nbs/cliqueflowmer/method/21_symmetry.ipynb #symmetrised
-@setting("SPGLIB_WARNING", "OFF")
+@quiet_spglib()
 def symmetrised(crystal: Atoms, tolerance: float = LOOSE, primitive: bool = True) -> Atoms:
     """The crystal with exactly the symmetry that it nearly has, in its primitive or its conventional cell."""
     found = spglib.standardize_cell(_as_cell(crystal), to_primitive=primitive, symprec=tolerance)

@@ -68,6 +68,11 @@ class Templates:
         return self.counts / self.counts.sum(1, keepdims=True)
 
     @cached_property
+    def spread(self) -> np.ndarray:
+        """The standard deviation of each entry of the latents, or a floor if the templates are all alike."""
+        return self.latents.std(0).clip(0.05)
+
+    @cached_property
     def shapes(self) -> list[tuple[int, ...]]:
         """A rough description of each cell, in which crystals of one structure type mostly agree."""
         lengths = np.linalg.norm(self.cells, axis=2)

@@ -60,7 +60,7 @@ class Reference:
         for text, energy in lowest.items():
             self._by_system.setdefault(frozenset(formula_counts(text)), {})[text] = energy
         self.elements = frozenset[str]().union(*self._by_system)
-        self._hull = cache(lambda system: Hull(system, self.compounds(system)))
+        self.hull = cache(lambda system: Hull(system, self.compounds(system)))
 
     def compounds(self, system: frozenset[str]) -> dict[str, float]:
         """The lowest formation energy of each known compound of these elements."""
@@ -74,7 +74,7 @@ class Reference:
             raise ValueError(f"{', '.join(sorted(missing))}, which the reference lacks")
         if len(system) > MOST_ELEMENTS:
             raise ValueError(f"more than {MOST_ELEMENTS} elements, too many for a hull")
-        return self._hull(system).energy(formula(crystal.numbers))
+        return self.hull(system).energy(formula(crystal.numbers))
 
     def is_novel(self, crystal: Atoms) -> bool:
         """Whether the crystal matches no known structure."""
