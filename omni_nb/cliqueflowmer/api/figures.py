@@ -14,8 +14,10 @@ import numpy as np
 import pandas as pd
 from ase import Atoms
 from ase.data import chemical_symbols, covalent_radii
+from ase.neighborlist import neighbor_list
 from ase.utils import rotate
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
 
 from ..method.crystals import ORDER
@@ -73,8 +75,19 @@ def plot_paths(paths: np.ndarray, target: str) -> Chart:
         axes.legend()
     return figure
 
+# %% ../../../nbs/cliqueflowmer/api/00_figures.ipynb #bonds
+def _half_bonds(crystal: Atoms) -> list[np.ndarray]:
+    """For each atom, the fractional offsets to the middles of its bonds."""
+    centres, others, lengths, vectors = neighbor_list("ijdD", crystal, 4.0)
+    shortest = np.full(len(crystal), np.inf)
+    np.minimum.at(shortest, centres, lengths)
+    reach = covalent_radii[crystal.numbers[centres]] + covalent_radii[crystal.numbers[others]] + 0.5
+    is_bond = lengths < np.minimum(reach, 7 / 6 * np.maximum(shortest[centres], shortest[others]))
+    halves = crystal.cell.scaled_positions(vectors) / 2
+    return [halves[is_bond & (centres == atom)] for atom in range(len(crystal))]
+
 # %% ../../../nbs/cliqueflowmer/api/00_figures.ipynb #def-draw-crystal
-def draw_crystal(axes: Axes, crystal: Atoms, title: str, symbol_size: float = 5) -> None:
+def draw_crystal(axes: Axes, crystal: Atoms, title: str, symbol_size: float = 5, bonds: bool = False) -> None:
     """One cell, seen from a corner."""
     view = crystal.cell.array @ rotate("-65x,-20y,-8z")
     corners = np.array(list(product((0, 1), repeat=3)))
@@ -84,12 +97,16 @@ def draw_crystal(axes: Axes, crystal: Atoms, title: str, symbol_size: float = 5)
     elements = sorted(set(crystal.numbers), key=ORDER.__getitem__)
     colours = [PALETTE[place] for place in (5, 4, 2, 3, 1, 0)]  # the lightest first, to read symbols on
     inside = (crystal.get_scaled_positions() + 0.03) % 1 - 0.03
-    for number, position in zip(crystal.numbers, inside, strict=True):
+    halves = _half_bonds(crystal) if bonds else [np.zeros((0, 3))] * len(crystal)
+    for number, position, offsets in zip(crystal.numbers, inside, halves, strict=True):
         colour = colours[elements.index(number) % len(colours)]
         radius = 0.3 + 0.2 * covalent_radii[number]
         images = position + corners
         for x, y, depth in images[(images < 1.03).all(1)] @ view:
             layer = 1000 + depth
+            if len(offsets):
+                sticks = [[(x, y), (x + across, y + up)] for across, up, _ in offsets @ view]
+                axes.add_collection(LineCollection(sticks, colors=colour, linewidths=1.3, zorder=layer - 2))
             axes.add_artist(Circle((x, y), radius, fc=colour, ec="0.2", lw=0.4, zorder=layer))  # add_patch is slow
             axes.update_datalim([(x - radius, y - radius), (x + radius, y + radius)])
             axes.text(x, y, chemical_symbols[number], ha="center", va="center_baseline", size=symbol_size, zorder=layer)
@@ -98,12 +115,12 @@ def draw_crystal(axes: Axes, crystal: Atoms, title: str, symbol_size: float = 5)
     axes.set_axis_off()
 
 # %% ../../../nbs/cliqueflowmer/api/00_figures.ipynb #plot_gallery
-def plot_gallery(crystals: Sequence[tuple[str, Atoms]], finding: str) -> Chart:
+def plot_gallery(crystals: Sequence[tuple[str, Atoms]], finding: str, bonds: bool = False) -> Chart:
     """Titled crystals, four to a row."""
     rows = max(1, math.ceil(len(crystals) / 4))
     with chart(finding, 0.5 + 2.1 * rows, panel_width=1.2, nrows=rows, ncols=4) as (figure, grid):
         for axes in grid.flat:
             axes.set_axis_off()
         for axes, (title, crystal) in zip(grid.flat, crystals, strict=False):
-            draw_crystal(axes, crystal, title)
+            draw_crystal(axes, crystal, title, bonds=bonds)
     return figure

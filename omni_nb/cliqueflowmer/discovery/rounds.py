@@ -85,7 +85,8 @@ def _check_reachable(pool: pd.DataFrame, known: Knowledge, goal: Goal) -> None:
         if known.chance(name, goal, expected.to_numpy(), 2 * pool[f"deviation {name}"].to_numpy()).max() < 1e-3:
             raise InputError(
                 f"No crystal of these elements comes near a {name} of {low:g} to {high:g}: the {len(pool):,} proposed "
-                f"are predicted at {expected.min():.2f} to {expected.max():.2f}. Widen the range, or allow more elements."
+                f"are predicted at {expected.min():.2f} to {expected.max():.2f}. "
+                "Widen the range, or allow more elements."
             )
 
 # %% ../../../nbs/cliqueflowmer/discovery/09_rounds.ipynb #scale

@@ -53,12 +53,13 @@ def formula_counts(text: str) -> dict[str, int]:
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #formula-of-text
 def formula_of_text(text: str) -> str:
-    """Our spelling of a formula that someone else wrote. Raises `ValueError` if it is not one of whole atoms."""
+    """Our spelling of a formula that someone else wrote. Raises `ValueError` if it is none."""
     with quietly():
         counts = Composition(text, strict=True).element_composition.items()
-    if not counts or any(abs(count - round(count)) > 1e-6 or count > MOST_ATOMS for _, count in counts):
-        raise ValueError(f"{text} is not a formula of whole atoms")
-    return formula(element.Z for element, count in counts for _ in range(round(count)))
+    for times in range(1, 101):  # Li0.5CoO2 is LiCo2O4
+        if counts and all(abs(times * count - round(times * count)) < 1e-6 and count < 10_000 for _, count in counts):
+            return formula(element.Z for element, count in counts for _ in range(round(times * count)))
+    raise ValueError(f"{text} is not a formula of whole atoms")
 
 # %% ../../../nbs/cliqueflowmer/method/00_crystals.ipynb #digest
 def formula_digest(text: str) -> int:

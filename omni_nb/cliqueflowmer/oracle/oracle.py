@@ -39,6 +39,11 @@ class Oracle:
         if self.steps < 0 or not self.fmax > 0:
             raise InputError(f"steps must be 0 or more, and fmax positive; got {self.steps} and {self.fmax}.")
 
+    @property
+    def name(self) -> str:
+        """The calculator's, for a report."""
+        return "CHGNet 0.3.0" if self.calculator is None else type(self.calculator).__name__
+
 # %% ../../../nbs/cliqueflowmer/oracle/07_oracle.ipynb #score
 def _score(entry: Entry, oracle: Oracle) -> dict[str, Any]:
     if entry.crystal is None or entry.problem:
