@@ -23,7 +23,7 @@ from ..data.energy_tables import read_energy_table
 from ..data.library import mp20_library, read_library
 from ..data.naming import joined_inputs
 from ..data.readers import Source
-from ..data.swap_files import SHIPPED_SWAPS, load_swaps
+from ..data.swap_files import SHIPPED_COORDINATIONS, SHIPPED_SWAPS, load_swaps
 from ..discovery.goal import Goal, Names, Wishes, element_choices, make_goal, wanted_ranges
 from ..discovery.knowledge import Knowledge, library_reference
 from ..discovery.rounds import run_campaign
@@ -160,7 +160,7 @@ def discover(
     parameters = {**words, "want": [f"{name}={low:g}:{high:g}" for name, (low, high) in goal.wanted.items()]}
     parameters |= {"hull": hull, "budget": budget, "balanced": balanced, "reference": len(more), "seed": seed}
     parameters |= {"calculator": oracle.name, "steps": steps, "fmax": fmax, "mp2020_corrections": campaign.times}
-    paths = {"weights": SHIPPED / "weights.safetensors", "swaps": SHIPPED_SWAPS}
+    paths = {"weights": SHIPPED / "weights.safetensors", "swaps": SHIPPED_SWAPS, "coordinations": SHIPPED_COORDINATIONS}
     given = paths | {"reference": reference, "elemental_energies": elemental_energies}
     files = {name: file_record(Path(path)) for name, path in given.items() if isinstance(path, str | Path)}
     inputs = joined_inputs(library.inputs, files, *(heads[name]._files for name in goal.wanted if name in heads))

@@ -83,7 +83,9 @@ def plot_phase_diagram(table: pd.DataFrame, goal: Goal, known: Mapping[str, floa
     table = table.dropna(subset="e_above_hull")
     finds = table[table["distinct"] & ~table["hole"]].groupby("formula")["formation_energy"].min()
     hull = Hull(system, {**known, **finds})
-    names = sorted({name for facet in hull.facets for name in facet} - set(system[3:]))
+    names = sorted({name for facet in hull.facets for name in facet})
+    if len(system) == 4:
+        names = [name for name in names if name in corners or {system[3]} < formula_counts(name).keys()]
     stable = pd.DataFrame(_places(pd.Series(hull.energies)[names], corners), names)
 
     finding = f"The hull of {'-'.join(system)} gains {len(finds.index.intersection(names))} of the crystals tried"

@@ -12,6 +12,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from ..data.swap_files import load_coordinations
 from .goal import Goal
 from .knowledge import Knowledge
 from .mapping import Maps
@@ -36,6 +37,7 @@ def forecast(proposals: Iterable[Proposed], known: Knowledge, goal: Goal) -> pd.
     pool["crystal"] = as_column(crystals)
     pool["latent"] = list(latents)
     pool["shares"] = list(shares)
+    pool["oddness"] = [load_coordinations().oddness(crystal) for crystal in crystals]
     pool["hull_energy"] = [known.reference.hull_energy(crystal) for crystal in crystals]
     for name in dict.fromkeys(["formation_energy", *goal.wanted]):
         pool[f"expected {name}"], pool[f"deviation {name}"] = known.estimate(name, latents, shares)
