@@ -41,6 +41,7 @@ def coordinations_table(coordinations: Coordinations) -> pd.DataFrame:
     """The counts as they are stored."""
     pairs = pd.MultiIndex.from_product([chemical_symbols] * 2, names=["element", "neighbour"])
     table = pd.DataFrame(coordinations.counts.reshape(len(pairs), -1), pairs)
+    table.insert(0, "together", coordinations.together.ravel())
     return table[table.any(axis=1)]
 
 
@@ -48,6 +49,6 @@ def coordinations_table(coordinations: Coordinations) -> pd.DataFrame:
 def load_coordinations() -> Coordinations:
     """The shipped counts."""
     table = pd.read_csv(SHIPPED_COORDINATIONS)
-    counts = np.zeros((119, 119, 13), int)
-    counts[table["element"].map(atomic_numbers), table["neighbour"].map(atomic_numbers)] = table.iloc[:, 2:]
-    return Coordinations(counts)
+    columns = np.zeros((119, 119, 14), int)
+    columns[table["element"].map(atomic_numbers), table["neighbour"].map(atomic_numbers)] = table.iloc[:, 2:]
+    return Coordinations(columns[..., 1:], columns[..., 0])

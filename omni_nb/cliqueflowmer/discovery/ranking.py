@@ -22,9 +22,9 @@ def _prior(name: str, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     if name != "formation_energy":
         return expected, 2 * rows[f"deviation {name}"].to_numpy()
     hull = rows["hull_energy"].to_numpy()
-    strangeness = (-rows["similarity"] * (1 + 1.5 * rows["oddness"])).to_numpy()
-    height = 0.75 * np.exp(-strangeness / 9) * (expected - hull) + 0.0065 * strangeness
-    return hull + height, 0.06 + 0.004 * strangeness
+    strangeness = (-rows["similarity"] * (1 + 1.15 * rows["oddness"])).to_numpy()
+    height = 0.85 * np.exp(-strangeness / 8) * (expected - hull) + 0.0065 * strangeness
+    return hull + height, 0.055 + 0.0035 * strangeness
 
 # %% ../../../nbs/cliqueflowmer/discovery/08_ranking.ipynb #kernel
 def _kernel(first: pd.DataFrame, second: pd.DataFrame, known: Knowledge) -> np.ndarray:

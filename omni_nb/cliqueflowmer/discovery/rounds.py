@@ -28,7 +28,7 @@ from ...core.errors import InputError
 from ...core.run.parallel import on_one_thread
 
 # %% ../../../nbs/cliqueflowmer/discovery/09_rounds.ipynb #campaign
-SAME_FORMULA = 0.7
+SAME_FORMULA = 0.85
 SAME_FAMILY = 0.97
 
 

@@ -33,7 +33,7 @@ class Proposed(NamedTuple):
     similarity: float
 
 # %% ../../../nbs/cliqueflowmer/discovery/03_substitutes.ipynb #sieve
-CELLS = 6
+CELLS = 8
 
 
 class Sieve:

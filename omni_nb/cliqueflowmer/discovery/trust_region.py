@@ -45,7 +45,7 @@ def _miss(latents: Tensor, shares: np.ndarray, known: Knowledge, goal: Goal) -> 
     return total
 
 # %% ../../../nbs/cliqueflowmer/discovery/04_trust_region.ipynb #moved
-NOISE = 0.35  # in standard deviations of each entry of the templates' latents
+NOISE = 0.55  # in standard deviations of each entry of the templates' latents
 NEARBY = Search(strength=0.8, steps=8, decay=0.1, pairs=10)
 
 
