@@ -7,7 +7,7 @@ __all__ = ['PROPOSERS', 'forecast', 'first_pool', 'bred_pool']
 
 # %% ../../../nbs/cliqueflowmer/discovery/05_pool.ipynb #imports
 from collections.abc import Collection, Iterable
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ import pandas as pd
 from ..data.swap_files import load_coordinations
 from .goal import Goal
 from .knowledge import Knowledge
-from .mapping import Maps
+from .mapping import Maps, single_edits
 from .substitutes import Proposed, Sieve
 from .trust_region import latent_proposals
 from ..method.crystals import as_column, canonical, composition_shares, fault
@@ -53,21 +53,23 @@ def first_pool(sieve: Sieve, size: int, seed: int, proposers: Collection[str] = 
     templates = known.templates
     promise = known.promise(templates, sieve.goal) + np.random.default_rng(seed).normal(0, 0.5, len(templates))
     maps = Maps(templates, promise, sieve.goal, known.swaps)
+    edits = islice(single_edits(templates, sieve.goal, known.swaps), 10 * size)
     streams = {
         "swap": sieve.proposals(maps.best_first(1, 1), templates, "swap"),
         "latent": latent_proposals(sieve, promise, size, seed),
-        "template": sieve.proposals(maps.best_first(2, MOST_ELEMENTS), templates, "template"),
+        "template": sieve.proposals(chain(edits, maps.best_first(2, MOST_ELEMENTS)), templates, "template"),
     }
     proposals = [each for name, stream in streams.items() if name in proposers for each in islice(stream, size)]
     return forecast(proposals, known, sieve.goal)
 
 # %% ../../../nbs/cliqueflowmer/discovery/05_pool.ipynb #bred
 def bred_pool(sieve: Sieve, hits: pd.DataFrame) -> pd.DataFrame:
-    """The likeliest swaps of these relaxed crystals, twenty for each."""
+    """The likeliest changes to these relaxed crystals, twenty for each."""
     known = sieve.known
     parents = Templates.of(known.network, list(map(canonical, hits["relaxed"])), hits["formation_energy"].tolist())
     maps = Maps(parents, np.zeros(len(parents)), sieve.goal, known.swaps)
-    children = sieve.proposals(maps.best_first(1, 1), parents, "bred")
+    edits = single_edits(parents, sieve.goal, known.swaps)
+    children = sieve.proposals(chain(edits, maps.best_first(1, 1)), parents, "bred")
     pool = forecast(islice(children, 20 * len(hits)), known, sieve.goal)
     if len(pool):
         pool["family"] = pool["parent"].map(dict(zip(hits["formula"], hits["family"], strict=True)))

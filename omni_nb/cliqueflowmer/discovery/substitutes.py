@@ -57,7 +57,8 @@ class Sieve:
 
     def proposals(self, maps: Iterable[Mapped], templates: Templates, proposer: str) -> Iterator[Proposed]:
         """A crystal for each of these maps that passes."""
-        for row, numbers, similarity in maps:
+        for row, mapped, similarity in maps:
+            numbers = mapped[mapped > 0]
             text = formula(numbers)
             shapes = self._shapes[text]
             if (
@@ -66,5 +67,5 @@ class Sieve:
                 and self.allows(numbers, templates.atoms(row))
             ):
                 shapes.add(templates.shapes[row])
-                crystal = self.known.swaps.applied(templates.crystal(row), numbers)
+                crystal = self.known.swaps.applied(templates.crystal(row)[mapped > 0], numbers)
                 yield Proposed(crystal, text, proposer, str(templates.formulas[row]), similarity)

@@ -35,6 +35,13 @@ class Relaxed:
     converged: bool = False
     problem: str = ""
 
+# %% ../../../nbs/cliqueflowmer/oracle/04_relaxation.ipynb #hope
+def _best_hope(energies: list[float]) -> float:
+    if len(energies) <= 10:
+        return -math.inf
+    pace = (min(energies[:-5]) - min(energies)) / 5
+    return min(energies) - 30 * pace
+
 # %% ../../../nbs/cliqueflowmer/oracle/04_relaxation.ipynb #relax
 def _relax(moving: Atoms, steps: int, fmax: float, hopeless: float) -> Relaxed:
     whole = UnitCellFilter(moving)
@@ -49,7 +56,7 @@ def _relax(moving: Atoms, steps: int, fmax: float, hopeless: float) -> Relaxed:
         if not math.isfinite(energy) or math.isnan(force):
             return Relaxed(steps=step, problem="an energy or a force that is not finite")
         history.append((energy, moving.copy()))
-        if force < fmax or (step >= 10 and min(each[0] for each in history) > hopeless):
+        if force < fmax or _best_hope([each[0] for each in history]) > hopeless:
             break
         if step < steps:
             optimiser.step()
