@@ -182,6 +182,12 @@ website:
           - cliqueflowmer/method/17_search.ipynb
           - cliqueflowmer/method/18_checkpoint.ipynb
           - cliqueflowmer/method/19_proposal.ipynb
+          - cliqueflowmer/method/20_oxidation.ipynb
+          - cliqueflowmer/method/21_symmetry.ipynb
+          - cliqueflowmer/method/22_heads.ipynb
+          - cliqueflowmer/method/23_templates.ipynb
+          - cliqueflowmer/method/24_swaps.ipynb
+          - cliqueflowmer/method/25_coordination.ipynb
         - section: Data
           contents:
           - cliqueflowmer/data/00_atom_sites.ipynb
@@ -195,34 +201,60 @@ website:
           - cliqueflowmer/data/08_prototypes.ipynb
           - cliqueflowmer/data/09_checkpoint_files.ipynb
           - cliqueflowmer/data/10_training_state.ipynb
+          - cliqueflowmer/data/11_head_files.ipynb
+          - cliqueflowmer/data/12_swap_files.ipynb
+          - cliqueflowmer/data/13_library.ipynb
+          - cliqueflowmer/data/14_energy_tables.ipynb
         - section: Oracle
           contents:
-          - cliqueflowmer/oracle/00_potential.ipynb
-          - cliqueflowmer/oracle/01_band_gap.ipynb
-          - cliqueflowmer/oracle/02_relaxation.ipynb
-          - cliqueflowmer/oracle/03_reference.ipynb
-          - cliqueflowmer/oracle/04_oracle.ipynb
-          - cliqueflowmer/oracle/05_shared_scale.ipynb
-          - cliqueflowmer/oracle/06_summary.ipynb
+          - cliqueflowmer/oracle/00_bond_graph.ipynb
+          - cliqueflowmer/oracle/01_chgnet_energy.ipynb
+          - cliqueflowmer/oracle/02_potential.ipynb
+          - cliqueflowmer/oracle/03_band_gap.ipynb
+          - cliqueflowmer/oracle/04_relaxation.ipynb
+          - cliqueflowmer/oracle/05_hull.ipynb
+          - cliqueflowmer/oracle/06_reference.ipynb
+          - cliqueflowmer/oracle/07_oracle.ipynb
+          - cliqueflowmer/oracle/08_shared_scale.ipynb
+          - cliqueflowmer/oracle/09_summary.ipynb
+        - section: Discovery
+          contents:
+          - cliqueflowmer/discovery/00_goal.ipynb
+          - cliqueflowmer/discovery/01_knowledge.ipynb
+          - cliqueflowmer/discovery/02_mapping.ipynb
+          - cliqueflowmer/discovery/03_substitutes.ipynb
+          - cliqueflowmer/discovery/04_trust_region.ipynb
+          - cliqueflowmer/discovery/05_pool.ipynb
+          - cliqueflowmer/discovery/06_trials.ipynb
+          - cliqueflowmer/discovery/07_hits.ipynb
+          - cliqueflowmer/discovery/08_ranking.ipynb
+          - cliqueflowmer/discovery/09_rounds.ipynb
         - section: Public functions
           contents:
           - cliqueflowmer/api/00_figures.ipynb
           - cliqueflowmer/api/01_model.ipynb
-          - cliqueflowmer/api/02_train.ipynb
-          - cliqueflowmer/api/03_evaluate.ipynb
-          - cliqueflowmer/api/04_optimize.ipynb
+          - cliqueflowmer/api/02_head.ipynb
+          - cliqueflowmer/api/03_train.ipynb
+          - cliqueflowmer/api/04_evaluate.ipynb
+          - cliqueflowmer/api/05_optimize.ipynb
+          - cliqueflowmer/api/06_discovery_figures.ipynb
+          - cliqueflowmer/api/07_discovery.ipynb
+          - cliqueflowmer/api/08_discover.ipynb
         - section: Experiments
           contents:
           - cliqueflowmer/experiments/00_design.ipynb
           - cliqueflowmer/experiments/01_claims.ipynb
           - cliqueflowmer/experiments/02_figures.ipynb
-          - cliqueflowmer/experiments/03_reconstruction.ipynb
-          - cliqueflowmer/experiments/04_substitution.ipynb
-          - cliqueflowmer/experiments/05_arms.ipynb
-          - cliqueflowmer/experiments/06_comparison.ipynb
-          - cliqueflowmer/experiments/07_findings.ipynb
-          - cliqueflowmer/experiments/08_bench.ipynb
-          - cliqueflowmer/experiments/09_explorer.ipynb
+          - cliqueflowmer/experiments/03_lesson.ipynb
+          - cliqueflowmer/experiments/04_reconstruction.ipynb
+          - cliqueflowmer/experiments/05_substitution.ipynb
+          - cliqueflowmer/experiments/06_arms.ipynb
+          - cliqueflowmer/experiments/07_comparison.ipynb
+          - cliqueflowmer/experiments/08_findings.ipynb
+          - cliqueflowmer/experiments/09_predictors.ipynb
+          - cliqueflowmer/experiments/10_goals.ipynb
+          - cliqueflowmer/experiments/11_bench.ipynb
+          - cliqueflowmer/experiments/12_explorer.ipynb
       - section: Omnimechanisms
         contents:
         - section: Method

@@ -82,11 +82,11 @@ def test_imports_run_one_way(part):
 @pytest.mark.parametrize("part", ["core", *PAPERS])
 def test_a_name_has_one_meaning(part):
     """Within a paper and core, no two modules define a public function or class of one name."""
-    homes = defaultdict(list)
+    homes = defaultdict(set)
     for module in dict.fromkeys(modules_in("core") + modules_in(part)):
         for node in syntax_of(module).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_"):
-                homes[node.name].append(module)
+                homes[node.name].add(module)
     assert not {name: modules for name, modules in homes.items() if len(modules) > 1}
 
 

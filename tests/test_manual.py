@@ -1,8 +1,8 @@
 """The examples in the README and the manual work as they are written.
 
 A paper whose examples read files, or would be slow, says what to do in `tests/<paper>/manual.py`. That may define
-`write_files(rng)`; `patch(monkeypatch)`; `SMALLER_COMMANDS`, flags to append; `SMALLER_CALLS`, arguments by
-function; and `LOCAL_DATA`, files that stand in for downloads.
+`write_files(rng)`; `patch(monkeypatch)`; `SMALLER_COMMANDS`, flags to append, or a function of the words that gives
+them; `SMALLER_CALLS`, arguments by function; and `LOCAL_DATA`, files that stand in for downloads.
 """
 
 import re
@@ -69,6 +69,8 @@ def test_commands(page, files, cli, monkeypatch):
         words = [of_every_paper("LOCAL_DATA").get(word, word) for word in written]
         assert "--model-url" not in words or "--preview" in words  # which sends nothing
         flags = smaller.get(" ".join(words[:2])) or smaller.get(words[0], "")
+        if callable(flags):
+            flags = flags(words)
         cli(*words, *flags.split())  # the last of a repeated flag counts
         if words[0] in ("reproduce", "verify"):
             assert plans.pop()

@@ -149,8 +149,6 @@ def discover(
 ) -> None:
     """Find crystals that are near the hull and meet a goal."""
     options = dict(locals())
-    for name in ("require", "exclude", "want", "head"):
-        options[name] = options[name] or []
     if calculator:
         options["calculator"] = _calculator(calculator)
     run_verb("cliqueflowmer", "discover", options)

@@ -62,3 +62,14 @@ def salts():
 @pytest.fixture(scope="session")
 def heavy(salts):
     return train(salts, "mass", maximise=True, preset="tiny", settings={"steps": 300}, resume=False, progress=False)
+
+
+@pytest.fixture(scope="session")
+def mass_head():
+    """Simulated: a head for the mean atomic mass of salts and chalcogenides."""
+    metals = ("Li", "Na", "K", "Rb", "Mg", "Ca", "Sr", "Zn", "Cd")
+    crystals = [
+        bulk(metal + anion, "zincblende", a=6) for metal in metals for anion in ("Cl", "Br", "I", "S", "Se", "Te")
+    ]
+    table = pd.DataFrame({"cif": map(to_cif, crystals), "mass": [each.get_masses().mean() for each in crystals]})
+    return train(table, "mass", head=True, settings={"steps": 200}, progress=False)

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from ase.calculators.calculator import BaseCalculator
@@ -70,12 +71,12 @@ MOST_RELAXATIONS = 1000
 def discover(
     *,
     system: Names = "",
-    require: Names = "",
-    exclude: Names = "",
-    want: Wishes = (),
+    require: Names = None,
+    exclude: Names = None,
+    want: Wishes = None,
     hull: float = 0.1,
     budget: int = 100,
-    head: Head | str | Path | Sequence[Head | str | Path] = (),
+    head: Head | str | Path | Sequence[Head | str | Path] | None = None,
     balanced: bool = True,
     reference: str | Path | pd.DataFrame | None = None,
     templates: Source | None = None,
@@ -127,7 +128,7 @@ def discover(
     job_count(jobs)
     if not 1 <= budget <= MOST_RELAXATIONS or steps < 1:
         raise InputError(f"budget must be 1 to {MOST_RELAXATIONS:,}, and steps at least 1; got {budget} and {steps}.")
-    own = _own_heads(head)
+    own = _own_heads(head or [])
     heads = {"band_gap": Head.load()} | own
     goal = make_goal(system, require, exclude, wanted_ranges(want, [*heads, "formation_energy"]), hull, balanced)
     _check_ranges(goal, heads, own)
@@ -155,9 +156,9 @@ def discover(
         print(f"Proposing crystals from {len(library.templates):,} templates.", file=sys.stderr)
     campaign = run_campaign(known, goal, oracle, budget, seed, jobs, progress=progress)
 
-    words = {"system": "-".join(element_choices(system))}
-    words |= {"require": ",".join(element_choices(require)), "exclude": ",".join(element_choices(exclude))}
-    parameters = {**words, "want": [f"{name}={low:g}:{high:g}" for name, (low, high) in goal.wanted.items()]}
+    parameters: dict[str, Any] = {"system": "-".join(element_choices(system))}
+    parameters |= {"require": ",".join(element_choices(require)), "exclude": ",".join(element_choices(exclude))}
+    parameters["want"] = [f"{name}={low:g}:{high:g}" for name, (low, high) in goal.wanted.items()]
     parameters |= {"hull": hull, "budget": budget, "balanced": balanced, "reference": len(more), "seed": seed}
     parameters |= {"calculator": oracle.name, "steps": steps, "fmax": fmax, "mp2020_corrections": campaign.times}
     paths = {"weights": SHIPPED / "weights.safetensors", "swaps": SHIPPED_SWAPS, "coordinations": SHIPPED_COORDINATIONS}

@@ -98,9 +98,9 @@ class Discovery(Result):
     Examples
     --------
     >>> from omni_nb.cliqueflowmer import discover, example_templates
-    >>> found = discover(system="Zn-Cd-Te", templates=example_templates(), budget=2, jobs=1, progress=False)
+    >>> found = discover(want="band_gap=1.4:1.6", templates=example_templates(), budget=6, jobs=1, progress=False)
     >>> len(found.candidates), len(found.hits) == len(found.crystals)
-    (2, True)
+    (6, True)
     """
 
     _campaign: Campaign

@@ -112,18 +112,28 @@ class Candidates(Result):
         """The crystals as decoded, before any relaxation."""
         return [crystal.copy() for crystal in self._table["crystal"]]
 
+    def _best_starts(self) -> float:
+        """The mean prediction of the best starts, as many as the crystals."""
+        ranked = np.sort(self._paths[0])
+        best_first = ranked[::-1] if self._parameters["maximise"] else ranked
+        return float(best_first[: len(self._table)].mean())
+
     @property
     def answer(self) -> list[str]:
         """The findings in plain words."""
         table = self._table
+        sign = -1 if self._parameters["maximise"] else 1
+        improved = (sign * table["predicted"] < sign * table["start_predicted"]).sum()
         return [
             f"{len(table):,} crystals from {self._paths.shape[1]:,} starts. Their mean predicted "
-            f"{self._parameters['target']} is {table['predicted'].mean():.3f}, against {self._paths[0].mean():.3f} "
-            f"for the starts. The best is {table['formula'][0]}, at {table['predicted'][0]:.3f}.",
+            f"{self._parameters['target']} is {table['predicted'].mean():.3f}, against "
+            f"{table['start_predicted'].mean():.3f} for their own starts; {improved:,} are better than their own. "
+            f"Keeping the best {len(table):,} starts, with no search, gives {self._best_starts():.3f}. "
+            f"The best is {table['formula'][0]}, at {table['predicted'][0]:.3f}.",
             f"They have {table['formula'].nunique():,} distinct formulas, and {table['new_formula'].sum():,} have one "
             "that the model was not trained on.",
             "These are the model's own predictions for unrelaxed structures, and stability was not measured. Relax "
-            "and score them with `evaluate`.",
+            "and score them with `evaluate`, or search for stable ones with `discover`.",
         ]
 
     @property
@@ -149,7 +159,8 @@ class Candidates(Result):
         report.add(Section("paths", "The search", "Predictions on the way.", figure=plot_paths(self._paths, target)))
         if len(self._skipped):
             report.add(Section("skipped", "Structures left out", "And why.", self._skipped))
-        report.record("mean", table[["predicted", "new_formula"]].mean(), 0.1)
+        report.record("mean", table[["predicted", "start_predicted", "new_formula"]].mean(), 0.1)
+        report.record("mean", {"best_starts": self._best_starts()}, 0.1)
         return report
 
     def _first_table(self) -> pd.DataFrame | None:

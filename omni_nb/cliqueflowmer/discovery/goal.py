@@ -32,11 +32,11 @@ GROUPS = {
     "halogens": {9, 17, 35, 53, 85},
     "noble-gases": {2, 10, 18, 36, 54, 86},
 }
-Names: TypeAlias = str | Sequence[str]
+Names: TypeAlias = str | Sequence[str] | None
 
 
 def _joined(names: Names) -> str:
-    return names if isinstance(names, str) else ",".join(names)
+    return names if isinstance(names, str) else ",".join(names or [])
 
 # %% ../../../nbs/cliqueflowmer/discovery/00_goal.ipynb #choices
 def element_choices(names: Names) -> dict[str, frozenset[int]]:
@@ -79,7 +79,7 @@ def wanted_ranges(want: Wishes, properties: Collection[str]) -> dict[str, tuple[
     if isinstance(want, Mapping):
         pairs += [(name, ends.split(":") if isinstance(ends, str) else ends) for name, ends in want.items()]
     else:
-        for text in filter(None, [want] if isinstance(want, str) else want):
+        for text in filter(None, [want] if isinstance(want, str) else want or []):
             name, _, span = text.rpartition("=")
             pairs.append((name or text, [end.strip() for end in span.split(":")]))
     known = {"formation_energy_per_atom": "formation_energy"} | {plain_name(name): name for name in properties}

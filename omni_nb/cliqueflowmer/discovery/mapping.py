@@ -102,7 +102,7 @@ def single_edits(templates: Templates, goal: Goal, swaps: Swaps) -> Iterator[Map
         return
     allowed = sorted(goal.allowed)
     (rows,) = np.nonzero(templates.counts[:, allowed].sum(1) == templates.counts.sum(1))
-    for row in rows:
+    for row in rows.tolist():
         atoms = templates.atoms(row)
         elements, places, counts = np.unique(atoms, return_index=True, return_counts=True)
         for old, place in zip(elements[counts > 1], places[counts > 1], strict=True):

@@ -8,7 +8,7 @@ __all__ = ['SAME_FORMULA', 'SAME_FAMILY', 'Campaign', 'run_campaign']
 # %% ../../../nbs/cliqueflowmer/discovery/09_rounds.ipynb #imports
 import sys
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -51,7 +51,7 @@ class Campaign:
         formulas = pool["formula"].map(lambda text: self._tries["formula", text])
         families = pool["family"].map(lambda text: self._tries["family", text])
         merits = merits * SAME_FORMULA**formulas * SAME_FAMILY**families
-        chosen = []
+        chosen: list[Hashable] = []
         while len(merits) and len(chosen) < count:
             best = merits.idxmax()
             merits = merits.drop(best)

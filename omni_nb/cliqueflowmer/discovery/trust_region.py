@@ -40,7 +40,7 @@ def _miss(latents: Tensor, shares: np.ndarray, known: Knowledge, goal: Goal) -> 
         else:
             predicted = known.network.predict(latents)
             spread = known.network.scale[1]
-        margin = (high - low) / 4 if np.isfinite(high - low) else spread / 4
+        margin = (high - low) / 4 if np.isfinite(high - low) else float(spread) / 4
         total += (predicted - predicted.clamp(low + margin, high - margin)).abs() / spread
     return total
 
@@ -103,7 +103,7 @@ def latent_proposals(sieve: Sieve, promise: np.ndarray, tries: int, seed: int) -
     by_counts = defaultdict(list)
     for row, counts in enumerate(np.sort(known.templates.counts)[:, -MOST_ELEMENTS - 1 :]):
         by_counts[counts.tobytes()].append(row)
-    homeless = {}
+    homeless: dict[str, int] = {}
     for place, atoms in enumerate(decoded):
         if not sieve.allows(np.array(atoms), known.templates.atoms(rows[place])):
             continue

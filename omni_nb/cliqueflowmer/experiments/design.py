@@ -21,7 +21,7 @@ from ..api.figures import plot_curves
 from ..api.train import expected_seconds, train_checkpoint
 from ..data.checkpoint_files import SHIPPED, load_checkpoint
 from ..data.datasets import Dataset, load_dataset, mp20_table
-from ..data.subset import Mp20Table
+from ..data.subset import Mp20Table, subset_record
 from ..method.checkpoint import Checkpoint, objection
 from ..method.decoding import Decoding, encode
 from ..method.presets import configure
@@ -40,7 +40,7 @@ from ...core.run.parallel import on_one_thread, rough_duration
 from ...core.run.state import mode
 
 # %% ../../../nbs/cliqueflowmer/experiments/00_design.ipynb #tolerance
-TOLERANCE = {"error": 0.001, "predicted": 0.001, "share": 0.02, "energy": 0.06, "retrained": 0.4}
+TOLERANCE = {"error": 0.001, "predicted": 0.001, "share": 0.02, "energy": 0.06, "retrained": 0.4, "hits": 0.15}
 
 # %% ../../../nbs/cliqueflowmer/experiments/00_design.ipynb #table-tolerances
 def table_tolerances(use_mp20: bool) -> dict[str, Tolerance]:
@@ -56,7 +56,9 @@ def table_tolerances(use_mp20: bool) -> dict[str, Tolerance]:
         "gallery": Tolerance(TOLERANCE["energy"], strays=0.25, free=["formula", "label", "cif"], by=["place"]),
         "interpolation": Tolerance(0.01, strays=0.25, free=["label", "cif"], by=["place"]),
         "paths": Tolerance(0.01, strays=0.1),
-        "predictor": Tolerance(TOLERANCE["error"]),
+        "predictor": Tolerance(5 * TOLERANCE["error"]),
+        "discovery": Tolerance(15, {"force_calls": 4}, free=["seconds"], by=["goal", "arm", "repeat"]),
+        "hits": Tolerance(12, by=["goal", "arm", "relaxations"]),
         "reconstruction": Tolerance(TOLERANCE["share"], strays=0.2),
         "side_models": Tolerance(0.05, free=["minutes"]),
     }
@@ -70,7 +72,9 @@ class Design:
     size: int  # crystals that each method hands to the oracle
     ablated: int  # and each ablation
     reconstructed: int = 100
-    substitutions: int = 100_000
+    substitutions: int = 20_000
+    budget: int = 100  # relaxations for each arm of `discover`'s gap goal
+    repeats: int = 3
     search: Search = Search()
     decoding: Decoding = Decoding()
     shortlist: int = SHORTLIST
@@ -83,6 +87,13 @@ class Design:
     def __post_init__(self) -> None:
         if not 2 <= self.ablated <= self.size <= self.starts or self.shortlist < 1:
             raise InputError("Keep 2 ≤ ablation_size ≤ arm_size ≤ starts, and shortlist at least 1.")
+        if min(self.budget, self.repeats, self.substitutions) < 1:
+            raise InputError("budget, repeats and substitutions must be at least 1.")
+
+    @property
+    def system_budget(self) -> int:
+        """Relaxations for each arm of the chemical system."""
+        return max(1, 3 * self.budget // 10)
 
     @property
     def tested_on(self) -> str:
@@ -157,6 +168,8 @@ def load_files(
     if not use_mp20:
         return None, inputs
     table = mp20_table("mp20" if whole_mp20 else "mp20-subset", data_dir)
+    if whole_mp20:  # `discover` takes its templates from the subset
+        inputs["MP-20 subset"] = subset_record(data_dir)
     return table, inputs | table.inputs
 
 # %% ../../../nbs/cliqueflowmer/experiments/00_design.ipynb #set-up

@@ -31,7 +31,7 @@ def test_optimize_then_evaluate(cli, tmp_path):
     assert all(len(ase.io.read(tmp_path / "scored" / name)) for name in scores["file"].dropna())
 
 
-@pytest.mark.parametrize("name", ["train", "optimize", "evaluate"])
+@pytest.mark.parametrize("name", ["train", "optimize", "evaluate", "discover"])
 def test_command_and_notebook_defaults_are_the_librarys(name):
     flags, options = (inspect.signature(getattr(each, name)).parameters for each in (commands, cliqueflowmer))
     assert all(flags[each].default == options[each].default for each in flags.keys() & options.keys())

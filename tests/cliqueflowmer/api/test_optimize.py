@@ -8,7 +8,7 @@ from ase import Atoms
 from ase.build import bulk
 
 from omni_nb import InputError
-from omni_nb.cliqueflowmer import optimize
+from omni_nb.cliqueflowmer import Model, optimize
 
 SALT, OTHER_SALT = bulk("NaCl", "rocksalt", a=5.65), bulk("NaCl", "cesiumchloride", a=3.5)
 
@@ -16,6 +16,17 @@ SALT, OTHER_SALT = bulk("NaCl", "rocksalt", a=5.65), bulk("NaCl", "cesiumchlorid
 def test_optimize_lowers_the_prediction():
     table = optimize(starts=10, keep=5, progress=False).table
     assert table["predicted"].mean() < table["start_predicted"].mean() - 0.5
+
+
+def test_the_answer_does_not_credit_selection_to_the_search():
+    """With no search at all, keeping the best start still beats the average start."""
+    starts = [bulk("CaF2", "fluorite", a=5.5), SALT, bulk("Cu")]
+    alone = Model.load().predict(starts)["predicted"]
+    answer = optimize(starts, keep=1, strength=0, progress=False).answer[0]
+    assert (
+        f"against {alone.min():.3f} for their own starts" in answer and f"no search, gives {alone.min():.3f}" in answer
+    )
+    assert f"{alone.mean():.3f}" not in answer
 
 
 @pytest.mark.long

@@ -15,7 +15,7 @@ from ase import Atoms
 from ase.build import bulk
 
 from omni_nb import InputError, read_report
-from omni_nb.cliqueflowmer.data import subset
+from omni_nb.cliqueflowmer.data import library, subset
 from omni_nb.cliqueflowmer.data.cif import to_cif
 from omni_nb.cliqueflowmer.method.crystals import matches
 from omni_nb.cliqueflowmer.oracle.reference import load_reference
@@ -79,6 +79,17 @@ def test_the_subset_and_its_hull_come_from_downloads(sources):
     assert all(map(matches, built.whole["structure"][:3], map(salt, ["NaCl", "KCl", "MgO"])))
     reference = load_reference("mp20-subset")
     assert reference.hull_energy(Atoms("KBr")) == -2 and not reference.is_novel(salt("MgO"))
+
+
+def test_the_templates_are_prepared_once_and_then_work_offline(sources, server, shipped, tmp_path, monkeypatch, capsys):
+    first = library.mp20_library(shipped.network, None)
+    assert len(first.templates) == 15 and first.energies["KBr"] == -2 and "100%" in capsys.readouterr().err
+    server.files.clear()
+    (cached,) = (tmp_path / "cache").glob("templates-*")
+    cached.write_bytes(cached.read_bytes()[:500])
+    assert library.mp20_library(shipped.network, None).energies.equals(first.energies)
+    monkeypatch.delattr(library, "load_subset")
+    assert np.array_equal(library.mp20_library(shipped.network, None).templates.latents, first.templates.latents)
 
 
 @pytest.mark.parametrize(

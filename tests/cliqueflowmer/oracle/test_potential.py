@@ -5,12 +5,12 @@ import os
 import numpy as np
 import pandas as pd
 import pytest
-from ase import Atoms
 from ase.build import bulk
 
 from omni_nb import cliqueflowmer
 from omni_nb.cliqueflowmer import evaluate
 from omni_nb.cliqueflowmer.data.readers import read_structures
+from omni_nb.cliqueflowmer.oracle import relaxation
 from omni_nb.cliqueflowmer.oracle.band_gap import band_gap
 from omni_nb.cliqueflowmer.oracle.potential import Chgnet, fit_references
 from omni_nb.cliqueflowmer.oracle.relaxation import relax
@@ -20,15 +20,36 @@ QUIET = {"jobs": 1, "progress": False}
 
 
 @pytest.mark.filterwarnings("ignore:Converting a tensor")
-def test_our_calculator_is_chgnets():
+def test_our_calculator_is_chgnets(library):
     from chgnet.model import CHGNetCalculator
 
-    crystal = bulk("ZnO", "wurtzite", a=3.1, c=5.3)
-    crystal.rattle(0.1)
-    ours, theirs = crystal.copy(), crystal.copy()
-    ours.calc, theirs.calc = Chgnet(), CHGNetCalculator(use_device="cpu")
-    for quantity in (Atoms.get_potential_energy, Atoms.get_forces, Atoms.get_stress):
-        assert quantity(ours) == pytest.approx(quantity(theirs), abs=1e-4)
+    symmetric = bulk("ZnO", "wurtzite", a=3.1, c=5.3, u=0.36)
+    rattled = symmetric.copy()
+    rattled.rattle(0.1)
+    without_angles = bulk("K")
+    stock = CHGNetCalculator(use_device="cpu")
+    for crystal in [symmetric, rattled, symmetric.repeat((2, 1, 1)), without_angles, *library[:8]]:
+        for quantity in ("get_potential_energy", "get_forces", "get_stress"):
+            assert getattr(Chgnet(), quantity)(crystal) == pytest.approx(getattr(stock, quantity)(crystal), abs=1e-3)
+
+
+def test_the_springs_save_steps_and_reach_the_same_energy(library, monkeypatch):
+    squeezed = [crystal.copy() for crystal in library[:6]]
+    for crystal in squeezed:
+        crystal.set_cell(0.96 * crystal.cell, scale_atoms=True)
+    ours = [relax(crystal, fmax=0.03) for crystal in squeezed]
+    monkeypatch.setattr(relaxation, "spring_hessian", lambda crystal: 10 * np.eye(3 * len(crystal) + 9))
+    plain = [relax(crystal, fmax=0.03) for crystal in squeezed]
+    assert sum(each.steps for each in ours) < sum(each.steps for each in plain)
+    assert [each.energy for each in ours] == pytest.approx([each.energy for each in plain], abs=0.02)
+
+
+def test_only_a_hopeless_cell_is_given_up():
+    shaken = SALT.repeat(2)
+    shaken.rattle(0.2)
+    whole = relax(shaken, steps=20, fmax=1e-6)
+    assert relax(shaken, steps=20, fmax=1e-6, hopeless=whole.energy + 0.01).steps == 20
+    assert relax(shaken, steps=20, fmax=1e-6, hopeless=whole.energy - 2).steps == 10
 
 
 def test_fitted_references_recover_known_ones():

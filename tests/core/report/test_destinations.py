@@ -21,6 +21,8 @@ COMMANDS = {
     "offloading score": "offloading score none.csv",
     "offloading compare": "offloading compare none.csv --group y",
     "cliqueflowmer train": "cliqueflowmer train none.csv --target y",
+    "cliqueflowmer train --head": "cliqueflowmer train none.csv --target y --head",
+    "cliqueflowmer discover": "cliqueflowmer discover --templates none.csv",
     "cliqueflowmer optimize": "cliqueflowmer optimize",
     "cliqueflowmer evaluate": "cliqueflowmer evaluate none.cif",
     "omnimechanism fit": "omnimechanism fit none.csv --label y --method m --response r --context x",
