@@ -172,7 +172,7 @@ def has_assembled(data_dir: str | Path | None) -> bool:
 # %% ../../../nbs/cliqueflowmer/data/06_subset.ipynb #read-assembled
 def _assembled_subset(data_dir: str | Path | None, with_hull: bool) -> Mp20Table:
     path = obtain("MP-20", [ASSEMBLED["structures"]], data_dir)
-    whole = pd.read_parquet(path)
+    whole = pd.read_parquet(path).rename(columns={"pretty_formula": "formula"})
     bare = pd.DataFrame()
     if with_hull:
         hull = pd.read_csv(obtain("The hull of MP-20", [ASSEMBLED["hull"]], data_dir), keep_default_na=False)

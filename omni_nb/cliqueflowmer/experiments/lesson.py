@@ -51,9 +51,10 @@ def plot_es_step(objective: Callable[[Tensor], Tensor], tries: Tensor, ranks: Te
     with chart("One step: try both ways along random directions, and move towards the low ranks", 4) as (figure, axes):
         axes.clabel(axes.contour(ticks, ticks, heights, colors="0.6", linewidths=0.7), fontsize=7)
         points = axes.scatter(tries[:, 0], tries[:, 1], c=ranks, cmap="RdBu_r", edgecolors="0.3", zorder=3)
-        figure.colorbar(points, label="Standardised rank of the prediction")
+        figure.colorbar(points, label="Standardised rank of the prediction", panchor=False)
         step = -0.8 * reach * slope / slope.norm()
         axes.annotate("", tuple(step), (0, 0), arrowprops={"arrowstyle": "-|>", "linewidth": 2, "color": "black"})
-        axes.set(xlabel="Change in one entry", ylabel="Change in another", aspect="equal")
+        axes.set(xlabel="Change in one entry", ylabel="Change in another")
+        axes.set_aspect("equal", anchor="C")
         axes.grid(False)
     return figure

@@ -89,7 +89,9 @@ def test_the_command_fills_a_system_and_keeps_off_a_fuller_reference(cli, templa
 
 
 def test_a_hole_is_never_a_hit():
-    metals = pd.DataFrame({"structure": as_column([bulk("Mg"), bulk("Te"), bulk("ZnS", "zincblende", a=5.4)])})
+    metals = pd.DataFrame(
+        {"structure": as_column([bulk("Mg"), bulk("Te", "sc", a=3.2), bulk("ZnS", "zincblende", a=5.4)])}
+    )
     result = discover(system="Mg-Te", budget=1, templates=metals.assign(formation_energy_per_atom=[0, 0, -1]), **QUIET)
     assert result.candidates["hole"].all() and result.hits.empty and "lacks their competitors" in result.warnings[0]
 

@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pandas as pd
 import pytest
+from ase import Atoms
 from ase.build import bulk
 
 from omni_nb import cliqueflowmer
@@ -29,12 +30,14 @@ def test_our_calculator_is_chgnets(library):
     without_angles = bulk("K")
     stock = CHGNetCalculator(use_device="cpu")
     for crystal in [symmetric, rattled, symmetric.repeat((2, 1, 1)), without_angles, *library[:8]]:
-        for quantity in ("get_potential_energy", "get_forces", "get_stress"):
-            assert getattr(Chgnet(), quantity)(crystal) == pytest.approx(getattr(stock, quantity)(crystal), abs=1e-3)
+        ours, theirs = crystal.copy(), crystal.copy()
+        ours.calc, theirs.calc = Chgnet(), stock
+        for quantity in (Atoms.get_potential_energy, Atoms.get_forces, Atoms.get_stress):
+            assert quantity(ours) == pytest.approx(quantity(theirs), abs=1e-3)
 
 
 def test_the_springs_save_steps_and_reach_the_same_energy(library, monkeypatch):
-    squeezed = [crystal.copy() for crystal in library[:6]]
+    squeezed = [crystal.copy() for crystal in library[3:13]]
     for crystal in squeezed:
         crystal.set_cell(0.96 * crystal.cell, scale_atoms=True)
     ours = [relax(crystal, fmax=0.03) for crystal in squeezed]
