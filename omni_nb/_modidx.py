@@ -452,6 +452,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                               'omni_nb/cliqueflowmer/discovery/goal.py')},
             'omni_nb.cliqueflowmer.discovery.hits': { 'omni_nb.cliqueflowmer.discovery.hits._by_own_head': ( 'cliqueflowmer/discovery/hits.html#_by_own_head',
                                                                                                              'omni_nb/cliqueflowmer/discovery/hits.py'),
+                                                      'omni_nb.cliqueflowmer.discovery.hits._distinct': ( 'cliqueflowmer/discovery/hits.html#_distinct',
+                                                                                                          'omni_nb/cliqueflowmer/discovery/hits.py'),
                                                       'omni_nb.cliqueflowmer.discovery.hits.hull_lowering': ( 'cliqueflowmer/discovery/hits.html#hull_lowering',
                                                                                                               'omni_nb/cliqueflowmer/discovery/hits.py'),
                                                       'omni_nb.cliqueflowmer.discovery.hits.hull_with_finds': ( 'cliqueflowmer/discovery/hits.html#hull_with_finds',

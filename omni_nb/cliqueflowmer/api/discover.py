@@ -20,6 +20,7 @@ from .discovery import LEADING_COLUMNS, OTHER_COLUMNS, Discovery
 from .evaluate import read_elemental_energies
 from .head import Head
 from ..data.checkpoint_files import SHIPPED, load_checkpoint
+from ..data.datasets import is_mp20
 from ..data.energy_tables import read_energy_table
 from ..data.library import mp20_library, read_library
 from ..data.naming import joined_inputs
@@ -42,8 +43,11 @@ def _own_heads(head: Head | str | Path | Sequence[Head | str | Path]) -> dict[st
     for each in [head] if isinstance(head, Head | str | Path) else head:
         loaded = each if isinstance(each, Head) else Head.load(each)
         name = "band_gap" if plain_name(loaded.target) == "band_gap" else loaded.target
-        if plain_name(name) in (*LEADING_COLUMNS, *OTHER_COLUMNS, "formation_energy", "formation_energy_per_atom"):
-            raise InputError(f"`discover` works out {name} itself. Rename that column, and fit the head again.")
+        ours = (*LEADING_COLUMNS, *OTHER_COLUMNS, "formation_energy", "formation_energy_per_atom")
+        if plain_name(name) in ours or name.startswith("predicted_"):
+            raise InputError(
+                f"`discover` keeps the name {name} for itself. Rename that column, and fit the head again."
+            )
         if plain_name(name) in map(plain_name, heads):
             raise InputError(f"Two heads predict {name}. Give one.")
         if not loaded._head.card["beats_constant"]:
@@ -141,6 +145,8 @@ def discover(
     goal = goal.within(network.known.nonzero()[:, 0].tolist(), "the model")
     goal = goal.within([atomic_numbers[symbol] for symbol in energies], "the table of elemental energies")
 
+    if templates is None and is_mp20(str(reference)):  # as `evaluate` spells it
+        reference = None
     more = pd.Series(dtype=float) if reference is None else read_energy_table(reference)
     if templates is None:
         library = mp20_library(network, data_dir, jobs, progress)

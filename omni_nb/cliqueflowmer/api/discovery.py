@@ -149,13 +149,13 @@ class Discovery(Result):
                 f"the hull. The lowest is {best['formula']} ({best['space_group']}), at {best['e_above_hull']:+.3f}."
             )
         else:
-            found += " Widen the goal, or raise the budget."
+            found += " See the warnings." if self.warnings else " Widen the goal, or raise the budget."
         reference = (
             f"The formulas tried are not in the reference, which lists {len(self._campaign.known.reference.formulas):,}"
             ". They may still be known compounds, and a competitor that it lacks may be more stable."
         )
         if "MP-20 subset" in self._inputs and not self._parameters["reference"]:
-            reference += " MP-20 has no crystal of over 20 atoms: give a fuller table as --reference."
+            reference += " MP-20 lacks many small cells and all of over 20 atoms: give a fuller table as --reference."
         return [found, reference, _judges_in_words(self._campaign)]
 
     @property
@@ -168,8 +168,13 @@ class Discovery(Result):
         if tried["hole"].any():
             doubts.append(
                 f"{tried['hole'].sum():,} lie more than {-HOLE} eV/atom below the reference's hull, or below a hull of "
-                "pure elements alone. The reference lacks their competitors, so they are not hits."
+                "pure elements alone. The reference lacks their competitors, so they are not hits. To judge them, "
+                "give a fuller table as --reference."
             )
+        is_near = tried["e_above_hull"] <= self._campaign.goal.hull
+        unfinished = (is_near & ~tried["converged"]).sum()
+        if unfinished:
+            doubts.append(f"{unfinished:,} are near the hull but did not converge, so are not hits. Raise --steps.")
         failed = tried[tried["problem"] != ""]
         if len(failed):
             first = failed.iloc[0]

@@ -54,14 +54,15 @@ def plot_against_stability(table: pd.DataFrame, goal: Goal) -> Chart:
     ranges = goal.wanted or {"formation_energy": (-np.inf, np.inf)}
     is_near = ~table["hole"] & (table["e_above_hull"] <= goal.hull)
     finding = f"{is_near.sum():,} of {len(table):,} relaxed crystals are within {goal.hull:g} eV/atom of the hull"
+    floor = table["e_above_hull"].fillna(0).clip(upper=0).min() - 0.02
     with chart(finding, 4, ncols=len(ranges), squeeze=False, sharey=True) as (figure, grid):
         for axes, (name, (low, high)) in zip(grid.flat, ranges.items(), strict=True):
             _mark_candidates(axes, table, table[name].to_numpy(), table["e_above_hull"].to_numpy())
             left, right = axes.get_xlim()
             span = [max(low, min(left, high)), min(high, max(right, low))]
-            axes.fill_between(span, axes.get_ylim()[0], goal.hull, alpha=0.12, linewidth=0, label="The goal")
+            axes.fill_between(span, floor, goal.hull, alpha=0.12, linewidth=0, label="The goal")
             axes.set_xlabel(name.replace("_", " ") + (f" ({UNITS[name]})" if name in UNITS else ""))
-        grid[0, 0].set_ylabel("Above the hull (eV/atom)")
+        grid[0, 0].set(ylabel="Above the hull (eV/atom)", ylim=(floor, None))
         figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
 
@@ -81,7 +82,7 @@ def plot_phase_diagram(table: pd.DataFrame, goal: Goal, known: Mapping[str, floa
     system = sorted(goal.system, key=lambda symbol: ORDER[atomic_numbers[symbol]])
     corners = system[:3]
     table = table.dropna(subset="e_above_hull")
-    finds = table[table["distinct"] & ~table["hole"]].groupby("formula")["formation_energy"].min()
+    finds = table[table["distinct"]].groupby("formula")["formation_energy"].min()
     hull = Hull(system, {**known, **finds})
     names = sorted({name for facet in hull.facets for name in facet})
     if len(system) == 4:
@@ -90,20 +91,28 @@ def plot_phase_diagram(table: pd.DataFrame, goal: Goal, known: Mapping[str, floa
 
     finding = f"The hull of {'-'.join(system)} gains {len(finds.index.intersection(names))} of the crystals tried"
     if len(system) == 4:
-        finding += f", seen here from {system[3]}"
+        finding += f". Compounds that differ only in {system[3]} share a place"
     with chart(finding, 4 if len(system) == 2 else 6) as (figure, axes):
         for facet in hull.facets if len(system) < 4 else [corners]:
             for ends in combinations(facet, 2):
                 axes.plot(*stable.loc[list(ends)].to_numpy().T, color="0.7", linewidth=0.8)
         listed = stable.drop(finds.index, errors="ignore")
-        axes.plot(listed[0], listed[1], "s", color="black", markersize=4, label="On the hull, in the reference")
+        axes.plot(
+            listed[0],
+            listed[1],
+            "s",
+            color="black",
+            fillstyle="none",
+            markersize=8,
+            label="On the hull, in the reference",
+        )
         _mark_candidates(axes, table, *_places(table.set_index("formula")["formation_energy"], corners).T)
         labelled: list[np.ndarray] = []
         for name in sorted(names, key=lambda name: (name not in system, name not in finds)):
             place = stable.loc[name].to_numpy()
             if all((abs(place - other) > [0.09, 0.03]).any() for other in labelled):  # or the labels would overlap
                 colour = PALETTE[0] if name in finds else "black"
-                axes.annotate(name, tuple(place), (0, 5), textcoords="offset points", ha="center", size=7, color=colour)
+                axes.annotate(name, tuple(place), (0, 7), textcoords="offset points", ha="center", size=7, color=colour)
                 labelled.append(place)
         if len(system) == 2:
             axes.set(xlabel=f"Share of {system[1]}", ylabel="Formation energy (eV/atom)")

@@ -21,7 +21,12 @@ from ...core.io.tables import find_column, plain_name, read_table
 
 # %% ../../../nbs/cliqueflowmer/data/14_energy_tables.ipynb #headings
 FORMULA_HEADINGS = ("formula", "formula_pretty", "pretty_formula", "composition")
-ENERGY_HEADINGS = ("e_form_per_atom_mp2020_corrected", "formation_energy_per_atom", "e_form_per_atom")
+ENERGY_HEADINGS = (
+    "e_form_per_atom_mp2020_corrected",
+    "formation_energy_per_atom",
+    "e_form_per_atom",
+    "formation_energy",
+)
 
 
 def _first_column(table: pd.DataFrame, headings: Sequence[str], where: str) -> pd.Series:
@@ -56,6 +61,8 @@ _REMEDY = "Give formation energies in eV/atom, with the Materials Project's corr
 def read_energy_table(source: str | Path | pd.DataFrame) -> pd.Series:
     """Formation energies by formula, with NaN for a gap."""
     if isinstance(source, str | Path):
+        if ".json" in Path(source).suffixes:
+            raise InputError(f"{source} is JSON. Save its formulas and formation energies as CSV or Parquet.")
         table = read_table(source, missing=[""])  # NaN is sodium nitride
         where = str(source)
     else:

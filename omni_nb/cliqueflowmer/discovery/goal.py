@@ -143,6 +143,9 @@ def make_goal(
     """A goal from the user's words. One that contradicts itself is refused."""
     if not 0 <= hull <= 1:
         raise InputError(f"hull is a distance in eV/atom, from 0 to 1, such as 0.05 for 50 meV; got {hull}.")
+    wanted = dict(wanted or {})
+    if "formation_energy" in wanted and wanted["formation_energy"][0] > hull:
+        raise InputError(f"No crystal within {hull:g} eV/atom of the hull has a formation energy above {hull:g}.")
     members = element_choices(system)
     if members.keys() & GROUPS or len(members) == 1:
         raise InputError("A system is two or more single elements, such as Li-Mn-P-O. Give groups to --require.")
@@ -158,4 +161,4 @@ def make_goal(
     required = tuple(choice for choice in sets if not any(other < choice for other in sets))
     if len(required) > MOST_ELEMENTS:
         raise InputError(f"The goal needs {len(required)} elements, and a hull can have at most {MOST_ELEMENTS}.")
-    return Goal(allowed - banned, required, dict(wanted or {}), hull, balanced)
+    return Goal(allowed - banned, required, wanted, hull, balanced)

@@ -16,7 +16,7 @@ from .goal import Goal
 from .knowledge import Knowledge
 from ..method.crystals import canonical, composition_shares, formula_counts
 from ..method.decoding import encode
-from ..method.matching import Catalogue
+from ..method.matching import first_of_kind
 from ..oracle.hull import Hull
 from ..oracle.reference import Reference, is_in_hole
 
@@ -29,16 +29,20 @@ def _by_own_head(name: str, done: pd.DataFrame, known: Knowledge) -> pd.Series:
     return pd.Series(known.estimate(name, latents, composition_shares(crystals.tolist()))[0], crystals.index)
 
 
-def judged(done: pd.DataFrame, known: Knowledge, goal: Goal, found: Catalogue) -> pd.DataFrame:
-    """Trials with their properties, their place against the reference, and whether each is new to `found`."""
+def judged(done: pd.DataFrame, known: Knowledge, goal: Goal) -> pd.DataFrame:
+    """Trials with their properties, and their place against the reference."""
     done = done.assign(**{"judged formation_energy": done["formation_energy"]})
     for name in goal.wanted.keys() & known.own_heads:
         done[f"judged {name}"] = _by_own_head(name, done, known)
     done["e_above_reference"] = done["formation_energy"] - done["hull_energy"]
     done["hole"] = [is_in_hole(row.crystal, row.formation_energy, row.hull_energy) for row in done.itertuples()]
-    is_sound = done["converged"] & (done["problem"] == "")
-    done["distinct"] = [sound and found.add_if_new(each) for sound, each in zip(is_sound, done["relaxed"], strict=True)]
     return done
+
+# %% ../../../nbs/cliqueflowmer/discovery/07_hits.ipynb #distinct
+def _distinct(tried: pd.DataFrame) -> pd.Series:
+    sound = tried[tried["converged"] & (tried["problem"] == "")].sort_values("formation_energy", kind="stable")
+    is_distinct = pd.Series(first_of_kind(sound["relaxed"].tolist()), sound.index, bool)
+    return is_distinct.reindex(tried.index, fill_value=False)
 
 # %% ../../../nbs/cliqueflowmer/discovery/07_hits.ipynb #hull
 def hull_with_finds(formulas: Iterable[str], finds: pd.DataFrame, reference: Reference) -> np.ndarray:
@@ -56,15 +60,17 @@ def hull_with_finds(formulas: Iterable[str], finds: pd.DataFrame, reference: Ref
 
 def hull_lowering(tried: pd.DataFrame) -> pd.DataFrame:
     """The trials that lower the hull."""
-    return tried[tried["distinct"] & ~tried["hole"] & (tried["e_above_reference"] < 0)]
+    return tried[tried["distinct"] & (tried["e_above_reference"] < 0)]
 
 # %% ../../../nbs/cliqueflowmer/discovery/07_hits.ipynb #hits
 def with_hits(tried: pd.DataFrame, known: Knowledge, goal: Goal) -> pd.DataFrame:
-    """Judged trials, with `e_above_hull` and `hit`."""
+    """Judged trials, with `distinct`, `e_above_hull` and `hit`."""
+    tried = tried.assign(distinct=_distinct(tried))
     finds = hull_lowering(tried)
     hull = pd.Series(hull_with_finds(tried["formula"], finds, known.reference), tried.index)
+    systems = finds["formula"].map(formula_counts).map(frozenset)
     for row, text in finds["formula"].items():
-        others = finds[finds["formula"].map(formula_counts).map(set) <= set(formula_counts(text))].drop(index=row)
+        others = finds[systems <= systems[row]].drop(index=row)
         hull[row] = hull_with_finds([text], others, known.reference)[0]
     height = tried["formation_energy"] - hull
     is_hit = tried["distinct"] & ~tried["hole"] & (height <= goal.hull)

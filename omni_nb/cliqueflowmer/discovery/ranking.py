@@ -50,9 +50,10 @@ def hit_chances(pool: pd.DataFrame, tried: pd.DataFrame, known: Knowledge, goal:
     """Each row's chance of meeting the goal, given what has been `tried`."""
     reference = pool["hull_energy"].to_numpy()
     hull = hull_with_finds(pool["formula"], hull_lowering(tried), known.reference) if len(tried) else reference
-    lowest = np.where(reference > -1e-9, 0, reference + HOLE / 2)  # below pure elements alone is a hole
+
     energy, deviation = _posterior("formation_energy", pool, tried, known)
-    chances = chance_between(lowest - hull, goal.hull, energy - hull, deviation).clip(0)
+    chances = chance_between(reference + HOLE / 2 - hull, goal.hull, energy - hull, deviation).clip(0)
+    chances[reference > -1e-9] /= 100
     for name in goal.wanted:
         chances *= known.chance(name, goal, *_posterior(name, pool, tried, known))
     return pd.Series(chances, pool.index)

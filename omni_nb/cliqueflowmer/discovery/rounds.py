@@ -42,8 +42,7 @@ class Campaign:
     jobs: int = 0
     times: int = 0
     tried: pd.DataFrame = field(default_factory=pd.DataFrame)
-    _started: Catalogue = field(default_factory=Catalogue)
-    _found: Catalogue = field(default_factory=Catalogue)
+    _seen: Catalogue = field(default_factory=Catalogue)  # before and after relaxation
     _tries: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def pick(self, pool: pd.DataFrame, merits: pd.Series, count: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -56,7 +55,7 @@ class Campaign:
             best = merits.idxmax()
             merits = merits.drop(best)
             row = pool.loc[best]
-            if row["crystal"] not in self._found and self._started.add_if_new(row["crystal"]):
+            if self._seen.add_if_new(row["crystal"]):
                 chosen.append(best)
                 self._tries.update([("formula", row["formula"]), ("family", row["family"])])
                 merits[pool["formula"] == row["formula"]] *= SAME_FORMULA
@@ -74,7 +73,9 @@ class Campaign:
             doubts = pd.Series(scale.doubts, done.index)
             done["problem"] = done["problem"].where(done["problem"] != "", doubts)
             done["formation_energy"] = done["formation_energy"].where(doubts == "")
-        done = judged(done, self.known, self.goal, self._found)
+        done = judged(done, self.known, self.goal)
+        for crystal in done["relaxed"].dropna():
+            self._seen.add_if_new(crystal)
         self.tried = with_hits(pd.concat([self.tried, done]) if len(self.tried) else done, self.known, self.goal)
         return self.tried.loc[done.index]
 

@@ -4,6 +4,7 @@ import json
 import os
 from itertools import combinations
 from pathlib import Path
+from types import SimpleNamespace
 
 import ase.io
 import numpy as np
@@ -18,7 +19,10 @@ from omni_nb import InputError
 from omni_nb.cliqueflowmer import Head, discover, evaluate, example_templates
 from omni_nb.cliqueflowmer.data.cif import to_cif
 from omni_nb.cliqueflowmer.discovery import rounds, trials
+from omni_nb.cliqueflowmer.discovery.goal import make_goal
+from omni_nb.cliqueflowmer.discovery.hits import judged, with_hits
 from omni_nb.cliqueflowmer.method.crystals import as_column, matches
+from omni_nb.cliqueflowmer.oracle.reference import Reference
 
 QUIET = {"jobs": 1, "progress": False}
 
@@ -53,7 +57,7 @@ def test_heights_are_pymatgens_with_the_other_finds_on_the_hull(found, templates
     known += [entry(symbol, 0) for symbol in ("Mg", "Zn", "Cd", "S", "Se", "Te")]
     table = found.candidates
     for place, row in table.iterrows():
-        others = table.drop(index=place).query("distinct and not hole")
+        others = table.drop(index=place).query("distinct")
         diagram = PhaseDiagram(known + list(map(entry, others["formula"], others["formation_energy"])))
         hull = diagram.get_hull_energy_per_atom(Composition(row["formula"]))
         assert row["e_above_hull"] == pytest.approx(row["formation_energy"] - hull, abs=1e-6)
@@ -94,6 +98,26 @@ def test_a_hole_is_never_a_hit():
     )
     result = discover(system="Mg-Te", budget=1, templates=metals.assign(formation_energy_per_atom=[0, 0, -1]), **QUIET)
     assert result.candidates["hole"].all() and result.hits.empty and "lacks their competitors" in result.warnings[0]
+
+
+def test_a_hole_lowers_the_hull_and_the_lowest_twin_is_the_distinct_one():
+    """Simulated energies, against a reference of pure elements."""
+    salt = bulk("NaCl", "rocksalt", a=5.6)
+    crystals = [salt, salt.repeat(2), bulk("Na2Cl", "fluorite", a=6)]
+    done = pd.DataFrame({"formula": ["NaCl", "NaCl", "Na2Cl"], "formation_energy": [-0.05, -0.09, 0.06]})
+    done = done.assign(
+        crystal=as_column(crystals), relaxed=as_column(crystals), hull_energy=0.0, converged=True, problem=""
+    )
+    known = SimpleNamespace(reference=Reference([("Na", 0, None), ("Cl", 0, None)], {}), own_heads=frozenset())
+    goal = make_goal(system="Na-Cl")
+    tried = with_hits(judged(done, known, goal), known, goal)
+    assert tried["distinct"].tolist() == [False, True, True] and not tried["hit"].any()
+    assert tried["e_above_hull"][2] == pytest.approx(0.12)
+
+
+def test_a_relaxation_that_ran_out_of_steps_is_no_hit_and_says_so(templates):
+    result = discover(system="Zn-Cd-Se", budget=1, steps=1, fmax=1e-4, templates=templates, **QUIET)
+    assert result.hits.empty and "Raise --steps" in result.warnings[0] and "Widen" not in repr(result)
 
 
 def test_an_interrupted_search_goes_on_and_finds_the_same(found, templates, monkeypatch):
@@ -165,6 +189,8 @@ def test_a_head_of_ones_own_steers_and_judges(mass_head, templates):
         ({"want": "band_gap=:-1"}, "cannot find"),
         ({"want": "modulus=1:2"}, "train --head"),
         ({"want": ["band_gap=1:2", "Band Gap=2:3"]}, "two ranges"),
+        ({"want": "formation_energy=0.3:"}, "No crystal within"),
+        ({"reference": "summary.json.gz"}, "is JSON"),
         ({"hull": 50}, "50 meV"),
         ({"budget": 0}, "budget"),
         ({"budget": 10**9}, "budget"),
