@@ -56,8 +56,8 @@ def people():
 @pytest.fixture
 def no_figures(monkeypatch):
     """For tests that read only a report's text and tables."""
-    for name in ("scores", "breakdown", "sensitivity", "trend", "timeline"):
-        monkeypatch.setattr(score_report, f"{name}_figure", lambda _: None)
+    for name in ("plot_scores", "plot_breakdown", "plot_sensitivity", "plot_trend", "timeline_figure"):
+        monkeypatch.setattr(score_report, name, lambda _: None)
 
 
 certificates = cache(ssl.create_default_context)  # loading them takes longer than a test

@@ -1,12 +1,21 @@
 """What tests/test_manual.py needs to run this paper's examples: simulated files, and smaller settings."""
 
 import gzip
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from omni_nb.ogbench.data import interactions
+
 SMALLER_COMMANDS = {"ogbench": "--folds 2 --repeats 1 --epochs 1 --no-controls --jobs 1 --data-dir data"}
 SMALLER_CALLS = {"compare": {"folds": 2, "repeats": 1, "epochs": 1, "controls": False, "jobs": 1}}
+
+
+def patch(monkeypatch):
+    """The simulated network stands in for STRING's files, whose hashes it lacks."""
+    for name in ("STRING_LINKS", "STRING_ALIASES"):
+        monkeypatch.setattr(interactions, name, [replace(each, sha256=None) for each in getattr(interactions, name)])
 
 
 def write_files(rng):

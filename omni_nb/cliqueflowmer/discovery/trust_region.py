@@ -25,6 +25,7 @@ from ..method.decoding import Decoding, best_drafts
 from ..method.heads import head_inputs
 from ..method.search import Search, descend
 from ..oracle.reference import MOST_ELEMENTS
+from ...core.seeds import spawn_seeds
 
 # %% ../../../nbs/cliqueflowmer/discovery/04_trust_region.ipynb #miss
 def _miss(latents: Tensor, shares: np.ndarray, known: Knowledge, goal: Goal) -> Tensor:
@@ -58,10 +59,11 @@ def _moved(rows: np.ndarray, known: Knowledge, goal: Goal, seed: int) -> Tensor:
         return starts
     shares = known.templates.shares[rows]
     ends = []
-    for first in range(0, len(rows), 16):
+    firsts = range(0, len(rows), 16)
+    for first, own_seed in zip(firsts, spawn_seeds(seed, len(firsts)), strict=True):
         part = slice(first, first + 16)
         objective = partial(_miss, shares=shares[part], known=known, goal=goal)
-        ends.append(descend(objective, starts[part], NEARBY, seed + first, stops=1)[-1])
+        ends.append(descend(objective, starts[part], NEARBY, own_seed, stops=1)[-1])
     return torch.cat(ends)
 
 # %% ../../../nbs/cliqueflowmer/discovery/04_trust_region.ipynb #borrowed

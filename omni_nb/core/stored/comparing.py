@@ -136,7 +136,7 @@ class Differences(Result):
     >>> result.agree
     False
     >>> result.table.query("kind == 'parameter'")["name"].tolist()
-    ['step_size']
+    ['estimator', 'step_size']
     """
 
     _checks: list[Check]
