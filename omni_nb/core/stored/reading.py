@@ -29,8 +29,8 @@ class StoredReport:
     >>> from omni_nb import offloading, read_report
     >>> offloading.score(offloading.write_examples("examples")).save("scored")
     >>> report = read_report("scored")
-    >>> len(report.tables["scores"]), report.manifest["private"]
-    (3, True)
+    >>> len(report.tables["scores"]), report.manifest["format"]
+    (3, 1)
     """
 
     def __init__(self, folder: Path) -> None:
