@@ -108,7 +108,8 @@ def _rounds(campaign: Campaign, budget: int, seed: int, proposers: Collection[st
     known = campaign.known
     goal = campaign.goal
     sieve = Sieve(known, goal)
-    pool = first_pool(sieve, min(30 * budget, max(1500, 3 * budget)), seed, proposers)
+    offers = min(90 * budget, max(4500, 9 * budget))  # shared among the proposers that need no hits
+    pool = first_pool(sieve, offers // len(set(proposers) - {"bred"}), seed, proposers)
     _check_reachable(pool, known, goal)
     if known.reference.with_geometry:
         likeliest = hit_chances(pool, campaign.tried, known, goal).nlargest(20).index

@@ -9,7 +9,9 @@ __all__ = ['GAP', 'SYSTEM', 'RIVALS', 'race_on_goals', 'compared_on_goals', 'on_
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import islice
 
+import numpy as np
 import pandas as pd
 from ase.data import atomic_numbers
 from statsmodels.stats.proportion import confint_proportions_2indep
@@ -22,7 +24,8 @@ from ..data.library import mp20_library
 from ..data.swap_files import load_swaps
 from ..discovery.goal import Goal, make_goal
 from ..discovery.knowledge import Knowledge, library_reference
-from ..discovery.pool import first_pool
+from ..discovery.mapping import Maps
+from ..discovery.pool import first_pool, forecast
 from ..discovery.ranking import hit_chances
 from ..discovery.rounds import Campaign, run_campaign
 from ..discovery.substitutes import Sieve
@@ -32,6 +35,7 @@ from .predictors import LABELS
 from .substitution import Screen
 from ..method.matching import Catalogue
 from ..oracle.oracle import Oracle
+from ..oracle.reference import MOST_ELEMENTS
 from ...core.report.experiment import Experiment
 from ...core.report.redrawing import redrawable
 from ...core.report.report import Section
@@ -82,8 +86,9 @@ def _arm(name: str, campaign: Campaign, budget: int, seed: int, rescored: Callab
     if name == "Mined swaps":
         return _in_order(first_pool(sieve, 900, seed, ["swap"]).sample(frac=1, random_state=seed), budget, campaign)
     if name == "The most similar templates":
-        pool = first_pool(sieve, 900, seed, ["swap", "template"])
-        return _in_order(pool.sort_values("similarity", ascending=False, kind="stable"), budget, campaign)
+        maps = Maps(known.templates, np.zeros(len(known.templates)), goal, known.swaps).best_first(1, MOST_ELEMENTS)
+        pool = forecast(islice(sieve.proposals(maps, known.templates, "template"), 10 * budget), known, goal)
+        return _in_order(pool, budget, campaign)
     pool = first_pool(sieve, 3000, seed, ["swap"])
     if name == "Swaps ranked by XGBoost":
         pool = rescored(pool)
