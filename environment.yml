@@ -7,6 +7,7 @@ dependencies:
   - python=3.12  # chgnet has no wheel for a later one
   - pip
   - make
+  - git
   - quarto
   - pytorch-cpu=2.13
   - pytorch_geometric>=2.7

@@ -103,13 +103,19 @@ website:
           - offloading/method/01_secret_files.ipynb
           - offloading/method/02_changes.ipynb
           - offloading/method/03_labels.ipynb
-          - offloading/method/04_offline.ipynb
-          - offloading/method/05_history.ipynb
-          - offloading/method/06_id_headers.ipynb
-          - offloading/method/07_people.ipynb
-          - offloading/method/08_inference.ipynb
-          - offloading/method/09_group_tests.ipynb
-          - offloading/method/10_reliance.ipynb
+          - offloading/method/04_reuse.ipynb
+          - offloading/method/05_calibration.ipynb
+          - offloading/method/06_offline.ipynb
+          - offloading/method/07_history.ipynb
+          - offloading/method/08_tracing.ipynb
+          - offloading/method/09_own_commits.ipynb
+          - offloading/method/10_own_activity.ipynb
+          - offloading/method/11_id_headers.ipynb
+          - offloading/method/12_people.ipynb
+          - offloading/method/13_inference.ipynb
+          - offloading/method/14_group_tests.ipynb
+          - offloading/method/15_regression.ipynb
+          - offloading/method/16_reliance.ipynb
         - section: Data
           contents:
           - offloading/data/00_worktree.ipynb
@@ -130,34 +136,46 @@ website:
           - offloading/data/15_source_names.ipynb
           - offloading/data/16_subagents.ipynb
           - offloading/data/17_gathering.ipynb
-          - offloading/data/18_corrections.ipynb
-          - offloading/data/19_participants.ipynb
-          - offloading/data/20_group_table.ipynb
-          - offloading/data/21_writers.ipynb
-          - offloading/data/22_examples.ipynb
-          - offloading/data/23_simulation.ipynb
-          - offloading/data/24_public.ipynb
+          - offloading/data/18_git.ipynb
+          - offloading/data/19_git_log.ipynb
+          - offloading/data/20_checkpoints.ipynb
+          - offloading/data/21_activity_files.ipynb
+          - offloading/data/22_ledger.ipynb
+          - offloading/data/23_corrections.ipynb
+          - offloading/data/24_participants.ipynb
+          - offloading/data/25_group_table.ipynb
+          - offloading/data/26_writers.ipynb
+          - offloading/data/27_examples.ipynb
+          - offloading/data/28_simulation.ipynb
+          - offloading/data/29_public.ipynb
+          - offloading/data/30_public_commits.ipynb
         - section: Public functions
           contents:
           - offloading/api/00_model_counts.ipynb
           - offloading/api/01_tables.ipynb
           - offloading/api/02_figures.ipynb
           - offloading/api/03_timelines.ipynb
-          - offloading/api/04_scoring.ipynb
-          - offloading/api/05_score_wording.ipynb
-          - offloading/api/06_score_report.ipynb
-          - offloading/api/07_score.ipynb
-          - offloading/api/08_comparison_figures.ipynb
-          - offloading/api/09_comparison_wording.ipynb
-          - offloading/api/10_compare.ipynb
+          - offloading/api/04_joining.ipynb
+          - offloading/api/05_scoring.ipynb
+          - offloading/api/06_score_wording.ipynb
+          - offloading/api/07_score_report.ipynb
+          - offloading/api/08_score.ipynb
+          - offloading/api/09_trend_figures.ipynb
+          - offloading/api/10_track.ipynb
+          - offloading/api/11_comparison_figures.ipynb
+          - offloading/api/12_comparison_wording.ipynb
+          - offloading/api/13_compare.ipynb
         - section: Experiments
           contents:
           - offloading/experiments/00_figures.ipynb
           - offloading/experiments/01_validity.ipynb
           - offloading/experiments/02_design.ipynb
           - offloading/experiments/03_real_data.ipynb
-          - offloading/experiments/04_bench.ipynb
-          - offloading/experiments/05_explorer.ipynb
+          - offloading/experiments/04_people_checks.ipynb
+          - offloading/experiments/05_commit_checks.ipynb
+          - offloading/experiments/06_trial.ipynb
+          - offloading/experiments/07_bench.ipynb
+          - offloading/experiments/08_explorer.ipynb
       - section: CliqueFlowmer
         contents:
         - section: Method

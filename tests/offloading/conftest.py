@@ -19,6 +19,13 @@ def real():
     return Path(os.environ["OMNI_NB_TEST_DATA"], "offloading").resolve()
 
 
+@pytest.fixture(autouse=True)
+def no_real_transcripts(tmp_path, monkeypatch):
+    """`track` looks in these when it is given no path."""
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "nowhere"))
+
+
 @pytest.fixture
 def examples(tmp_path):
     return write_examples(tmp_path / "examples")
@@ -56,7 +63,7 @@ def people():
 @pytest.fixture
 def no_figures(monkeypatch):
     """For tests that read only a report's text and tables."""
-    for name in ("plot_scores", "plot_breakdown", "plot_sensitivity", "plot_trend", "timeline_figure"):
+    for name in ("plot_scores", "plot_breakdown", "plot_sensitivity", "plot_trend", "plot_commits", "timeline_figure"):
         monkeypatch.setattr(score_report, name, lambda _: None)
 
 

@@ -8,6 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from omni_nb.offloading import write_examples
+from omni_nb.offloading.data.writers import Snapshot, write_history
+
+
+def patch(monkeypatch):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):  # `track` must not find anyone's real transcripts
+        monkeypatch.setenv(name, "nowhere")
 
 
 def write_files(rng):
@@ -29,3 +35,9 @@ def write_files(rng):
     for size, person in enumerate(people["participant"], 2):
         Path(f"study/{person}.csv").write_text(f"actor,text,counterfactual_steps\nhuman,Ask,\nai,Write,{size}\n")
     shutil.copytree("study", "transcripts")
+    shutil.copytree(examples, "sessions")
+    write_history(Path("project"), [Snapshot(1767607200, {"totals.py": "import csv\nimport json\n"})])
+    Path("zsh_history").write_text(": 1767603700:0;pytest\n")
+    Path("wakatime.json").write_text(json.dumps([{"entity": "totals.py", "time": 1767603900}]))
+    tasks = pd.DataFrame({"developer": [f"d{n % 6}" for n in range(48)], "ai": ["no"] * 24 + ["yes"] * 24})
+    tasks.assign(minutes=rng.lognormal(4, 1, 48), size=rng.normal(size=48)).to_csv("tasks.csv", index=False)

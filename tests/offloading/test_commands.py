@@ -7,7 +7,7 @@ from inspect import signature
 import pandas as pd
 
 from omni_nb.cli import offloading as commands
-from omni_nb.offloading import LanguageModel, compare, score
+from omni_nb.offloading import LanguageModel, compare, score, track
 from omni_nb.offloading.data.writers import Exchange, as_claude_code
 
 
@@ -41,7 +41,8 @@ def test_the_commands_from_files_to_statistics(cli, save, llm, tmp_path):
 
 
 def test_the_commands_have_the_library_s_defaults():
-    for command, functions in {commands.score: (score, LanguageModel), commands.compare: (compare,)}.items():
+    verbs = {commands.score: (score, LanguageModel), commands.compare: (compare,), commands.track: (track,)}
+    for command, functions in verbs.items():
         flags = signature(command).parameters
         for name, parameter in (each for function in functions for each in signature(function).parameters.items()):
             assert name not in flags or flags[name].default == parameter.default, name

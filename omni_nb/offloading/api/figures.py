@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SCORE_LABEL', 'MARKERS', 'short_name', 'plot_scores', 'plot_breakdown', 'plot_sensitivity', 'plot_trend',
-           'plot_timeline']
+           'plot_commits', 'plot_timeline']
 
 # %% ../../../nbs/offloading/api/02_figures.ipynb #from-collections-abc-import
 import numpy as np
@@ -106,6 +106,22 @@ def plot_trend(table: pd.DataFrame) -> Chart:
         figure.legend(loc="outside lower center", ncols=6)
     return figure
 
+# %% ../../../nbs/offloading/api/02_figures.ipynb #commits
+def plot_commits(commits: pd.DataFrame) -> Chart:
+    """The `added` and `traced` lines of the latest 60 commits, which must have some."""
+    shown = commits.tail(60)
+    share = commits["traced"].sum() / commits["added"].sum()
+    where = f"these {len(commits):,} commits" if len(commits) > 1 else "this commit"
+    places = np.arange(len(commits) - len(shown), len(commits)) + 1
+    with chart(f"{share:.0%} of the new lines in {where} trace to the AI", 3) as (figure, axes):
+        axes.bar(places, shown["traced"], label="traced to the AI")
+        axes.bar(places, shown["added"] - shown["traced"], bottom=shown["traced"], color="0.55", label="untraced")
+        axes.set(xlabel="Commit, in order", ylabel="New lines", xlim=(places[0] - 1, max(places[-1], 5) + 1))
+        axes.locator_params(integer=True)
+        axes.grid(axis="x", visible=False)
+        figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
 # %% ../../../nbs/offloading/api/02_figures.ipynb #timeline
 _COLOURS = {
     "the person": "0.55",
@@ -118,16 +134,18 @@ _COLOURS = {
 
 
 def plot_timeline(steps: pd.DataFrame, finding: str, marked: int | None = None) -> Chart:
-    """From `whose` each step was, and its count `alone`. The step numbered `marked` is outlined."""
+    """From `whose` each step was, and its counts `observed` and `alone`. The step numbered `marked` is outlined."""
+    seen = np.cumsum([0, *steps["observed"]])
     ends = np.cumsum([0, *steps["alone"]])
     edge = 0.5 if ends[-1] < 150 else 0
     with chart(finding, 2.8) as (figure, axes):
         for number, colour in enumerate(steps["whose"].map(_COLOURS)):
             left, right = ends[number : number + 2]
-            axes.barh([1, 0], [1, right - left], 0.35, [number, left], color=colour, linewidth=edge)
-            axes.fill([number, number + 1, right, left], [0.825, 0.825, 0.175, 0.175], color=colour, alpha=0.18, lw=0)
+            start, stop = seen[number : number + 2]
+            axes.barh([1, 0], [stop - start, right - left], 0.35, [start, left], color=colour, linewidth=edge)
+            axes.fill([start, stop, right, left], [0.825, 0.825, 0.175, 0.175], color=colour, alpha=0.18, lw=0)
             if number + 1 == marked:
-                across = [number, number + 1, number + 1, right, right, left, left, number]
+                across = [start, stop, stop, right, right, left, left, start]
                 heights = [1.175, 1.175, 0.825, 0.175, -0.175, -0.175, 0.175, 0.825]
                 axes.fill(across, heights, fill=False, edgecolor="black", linewidth=1.5, zorder=3, clip_on=False)
         axes.set_yticks([1, 0], ["Observed", "Without AI"])

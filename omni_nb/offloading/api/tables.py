@@ -16,12 +16,13 @@ import pandas as pd
 
 from ...core.llm.redaction import excerpt
 from ..method.offline import FINE, STEP_SIZE, Offline, with_step_size
-from ..method.people import MOST_LOST, with_ratios
+from ..method.people import LINE_COLUMNS, MOST_LOST, with_ratios
+from ..method.reuse import reuse_chance
 from ..method.workflow import PROCESSES, UNLABELLED, USES, Step, Workflow, moment, offloading_score
 
 # %% ../../../nbs/offloading/api/01_tables.ipynb #covers-offline-the-step
 _COVERS = {
-    "offline": "the step size, and unused chat code",
+    "offline": "the step size, and unused code",
     "model": "the model's samples",
     "given": "nothing: counts as given",
     "user": "nothing: counts as given",
@@ -33,22 +34,27 @@ def _time(step: Step) -> str | None:
     return f"{found:%Y-%m-%d %H:%M:%S}" if found else None
 
 
-def _range_covers(estimators: list[str], lost: int) -> str:
+def _range_covers(estimators: list[str], lost: int, doubted: int) -> str:
     doubts = list(dict.fromkeys(_COVERS[name.split()[0]] for name in estimators))
     if lost:
         doubts.append("lost records")
+    if doubted:
+        doubts.append("work that may not be the person's")
     if len(doubts) > 1:
         doubts = [doubt for doubt in doubts if not doubt.startswith("nothing")]
     return "; ".join(doubts)
 
 
 def _kept_characters(workflow: Workflow) -> int:
-    return sum(action.characters for step in workflow.ai_steps() for action in step.actions if action.fate == "kept")
+    kept = (action for step in workflow.ai_steps() for action in step.actions if action.fate == "kept")
+    return round(sum(action.credit * action.characters for action in kept))
 
 # %% ../../../nbs/offloading/api/01_tables.ipynb #score_row
 def _score_row(workflow: Workflow) -> dict[str, Any]:
     counts = [step.counted for step in workflow.ai_steps()]
-    alone = len(workflow.steps) - len(counts)
+    observed = workflow.observed_steps
+    alone = observed - len(counts)
+    doubted = sum(step.size for step in workflow.steps if step.doubted)
     by = sorted({count.by for count in counts})
     lost = sum(step.lost for step in workflow.steps if step.corrected is None)
     most = alone + sum(count.high for count in counts) + lost * MOST_LOST * STEP_SIZE / FINE
@@ -57,17 +63,23 @@ def _score_row(workflow: Workflow) -> dict[str, Any]:
         **workflow.about,
         "prompts": workflow.prompts,
         "tool_calls": workflow.tool_calls,
-        "observed_steps": len(workflow.steps),
+        "observed_steps": observed,
         "counterfactual_steps": round(alone + sum(count.steps for count in counts), 2),
         "counterfactual_low": round(alone + sum(count.low for count in counts), 2),
         "counterfactual_high": round(most, 2),
         "ai_steps": len(counts),
         "ai_characters": _kept_characters(workflow),
         "human_characters": sum(step.characters for step in workflow.steps) if workflow.has_own_code else float("nan"),
+        "own_steps": sum(step.size for step in workflow.steps if step.seen_in),
+        "doubted_steps": doubted,
+        "extrapolated_steps": round(sum(count.extrapolated for count in counts), 2),
+        "assumed_steps": sum(count.assumed for count in counts),
+        **{name: workflow.lines.get(name, float("nan")) for name in LINE_COLUMNS},
         "started": next(filter(None, map(_time, workflow.steps)), None),
         "format": workflow.format,
         "estimator": " + ".join(by) or None,
-        "range_covers": _range_covers(by, lost),
+        "own_work": workflow.own_work or None,
+        "range_covers": _range_covers(by, lost, doubted),
         "skipped_lines": workflow.skipped_lines,
         "lost_records": lost,
     }
@@ -77,6 +89,7 @@ def useful_columns_first(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its most useful columns first."""
     first = ["source", "participant", "group", "task", "prompts", "tool_calls", "observed_steps"]
     first += ["counterfactual_steps", "score", "low", "high", "ai_step_share", "ai_code_share", "self_report"]
+    first += ["log_ratio", "traced_share"]
     return table[[*(name for name in first if name in table), *(name for name in table if name not in first)]]
 
 # %% ../../../nbs/offloading/api/01_tables.ipynb #scores_table
@@ -123,9 +136,10 @@ def steps_table(workflows: Sequence[Workflow], length: int, most: int | None = N
             listed = " | ".join(excerpt(each, length) for each in count.listed) if length else ""
             counts = (count.steps, step.estimate, count.low, count.high, count.by)
             who = (workflow.source, number, "ai" if step.ai else "human", text)
-            rows.append((*who, *labels, *counts, listed, step.place, _time(step)))
+            chance = round(reuse_chance(step.signs), 3) if step.signs else float("nan")
+            rows.append((*who, *labels, *counts, listed, step.place, _time(step), step.seen_in or None, chance))
     columns = ["source", "step", "actor", "text", "process", "use", "evidence", "counterfactual_steps", "estimate"]
-    columns += ["low", "high", "counted_by", "without_ai", "place", "time"]
+    columns += ["low", "high", "counted_by", "without_ai", "place", "time", "seen_in", "reuse_chance"]
     return pd.DataFrame(rows, columns=columns).astype({"step": "Int64"})
 
 # %% ../../../nbs/offloading/api/01_tables.ipynb #breakdown_table
@@ -155,7 +169,7 @@ def sensitivity_table(workflows: Sequence[Workflow], offline: Offline) -> pd.Dat
     rows = []
     for workflow in workflows:
         steps = list(workflow.ai_steps())
-        n = len(workflow.steps)
+        n = workflow.observed_steps
         m = workflow.counterfactual_steps
         for factor in FACTORS:
             resized = n - len(steps) + sum(with_step_size(step, offline, factor) for step in steps)

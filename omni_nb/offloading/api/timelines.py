@@ -21,18 +21,19 @@ from ..method.workflow import Action, Step, Workflow
 
 # %% ../../../nbs/offloading/api/03_timelines.ipynb #colours
 def timeline_table(workflow: Workflow) -> pd.DataFrame:
-    """The first 80 steps: whose each was, and how many it would have been without AI."""
+    """The first 80 rows: whose each was, the steps that it stands for, and how many they would have been alone."""
     steps = workflow.steps[:80]
     whose = [f"AI: {step.process or 'unlabelled'}" if step.ai else "the person" for step in steps]
-    return pd.DataFrame({"step": range(1, len(steps) + 1), "whose": whose, "alone": [s.counted.steps for s in steps]})
+    table = pd.DataFrame({"step": range(1, len(steps) + 1), "whose": whose})
+    return table.assign(observed=[step.size for step in steps], alone=[step.counted.steps for step in steps])
 
 
 def timeline_finding(workflow: Workflow) -> str:
     """The title of its figure."""
     steps = timeline_table(workflow)
     start = "The first" if len(workflow.steps) > len(steps) else "The"
-    alone = steps["alone"].sum()
-    return f"{start} {len(steps)} steps of {short_name(workflow.source)} would have been {alone:,.0f} without AI"
+    observed, alone = steps[["observed", "alone"]].sum()
+    return f"{start} {observed:,.0f} steps of {short_name(workflow.source)} would have been {alone:,.0f} without AI"
 
 # %% ../../../nbs/offloading/api/03_timelines.ipynb #def-timeline-figure
 def timeline_figure(workflow: Workflow, title: str = "", marked: int | None = None) -> Chart:
@@ -50,7 +51,7 @@ _DOING = {
 }
 
 
-def _by_hand(action: Action, unit: str, step_size: float, length: int) -> str:
+def _by_hand(action: Action, unit: str, offline: Offline, length: int) -> str:
     """An action as the person's own work, with its place and the steps that it saved."""
     line = _DOING.get(action.kind, "Do")
     if action.characters:
@@ -58,7 +59,11 @@ def _by_hand(action: Action, unit: str, step_size: float, length: int) -> str:
     detail = excerpt(action.text, min(length, 70)) if length and action.kind != "explanation" else ""
     if detail:
         line += f": {detail}"
-    saved = f"{saved_by(action, step_size):.3g}" if action.fate == "kept" else f"{action.fate}, 0"
+    saved = f"{action.credit * saved_by(action, offline.writing):.3g}"
+    if action.fate != "kept":
+        saved = f"{action.fate}, 0"
+    elif action.credit < 1:
+        saved = f"{action.credit:.0%} committed, {saved}"
     return f"{line} ({unit} {action.place}; {saved})"
 
 # %% ../../../nbs/offloading/api/03_timelines.ipynb #without_ai
@@ -68,7 +73,7 @@ def without_ai(step: Step, workflow: Workflow, offline: Offline, length: int) ->
     if count.by != offline.name:
         return [excerpt(each, length) for each in count.listed[:40]] if length else []
     shown = [action for action in step.actions[:40] if action.kind != "plan"]
-    lines = [_by_hand(action, workflow.unit, offline.step_size, length) for action in shown]
+    lines = [_by_hand(action, workflow.unit, offline, length) for action in shown]
     if len(step.actions) > 40:
         lines.append(f"and {len(step.actions) - 40:,} more")
     return [*lines, "Check the result (1)"]
@@ -82,7 +87,8 @@ _TIMELINES = """{% for title, rows, more in timelines %}
 {% if step.ai %}<td><b>AI</b> ({{ step.process or "unlabelled" }}, {{ step.use or "unlabelled" }}) {{ text }}<br>
 <small>{{ evidence }}; {{ place }}</small></td><td><b>{{ "%.1f" | format(step.counted.steps) }} steps</b>
 <small>({{ step.counted.by }}){% for line in lines %}<br>{{ line }}{% endfor %}</small></td>
-{% else %}<td><b>Person</b> {{ text }} <small>{{ place }}</small></td><td><small>The same (1)</small></td>{% endif %}
+{% else %}<td><b>Person</b> {{ text }} <small>{{ place }}</small></td>
+<td><small>The same ({{ step.size }})</small></td>{% endif %}
 </tr>{% endfor %}</table>{% if more > 0 %}<small>And {{ more }} more, in tables/steps.csv</small>{% endif %}</details>
 {% endfor %}"""
 
@@ -93,11 +99,11 @@ def timelines_html(workflows: Sequence[Workflow], offline: Offline, length: int)
     for workflow in workflows:
         rows = []
         for number, step in islice(workflow.numbered(), 100):
-            place = "added" if step.added else f"{workflow.unit} {step.place}"
+            place = step.seen_in or ("added" if step.added else f"{workflow.unit} {step.place}")
             lines = without_ai(step, workflow, offline, length) if step.ai else []
             text = excerpt(step.text, length) if length else ""
             rows.append((number, step, place, text, evidence(step), lines))
-        n = len(workflow.steps)
+        n = workflow.observed_steps
         m = workflow.counterfactual_steps
-        timelines.append((f"{workflow.source}: {n:,} steps, or {m:,.0f} without AI", rows, n - 100))
+        timelines.append((f"{workflow.source}: {n:,} steps, or {m:,.0f} without AI", rows, len(workflow.steps) - 100))
     return jinja2.Template(_TIMELINES, autoescape=True).render(timelines=timelines)

@@ -87,10 +87,19 @@ def people_column(sheet: Sheet, groups: np.ndarray, others: Collection[str]) -> 
     return found["one each"][0][1] if "one each" in found else None
 
 # %% ../../../nbs/offloading/data/12_identities.ipynb #numbered_apart
+def _go_back_and_forth(ids: pd.Series, groups: pd.Series) -> bool:
+    """Whether each id's rows lie together, and most ids' rows change group and change back."""
+    is_same_id = ids == ids.shift()
+    changes = (is_same_id & (groups != groups.shift())).groupby(ids).sum()
+    return (~is_same_id).sum() == ids.nunique() and (changes >= 2).mean() >= 0.5
+
+
 def is_numbered_apart(ids: pd.Series, groups: pd.Series, where: str) -> bool:
     """Whether each group counts its own people from the start."""
     parts = ids.astype(str).str.extract(r"^(\D*)(\d{1,6})$")
     if parts[1].isna().any() or parts[0].nunique() > 1 or groups.groupby(ids).nunique().max() == 1:
+        return False
+    if _go_back_and_forth(ids, groups):  # as when each of a person's tasks is randomised
         return False
     counts = parts[1].astype(int).groupby(groups).agg(["min", "max", "nunique"])
     first = counts["min"].min()

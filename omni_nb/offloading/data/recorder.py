@@ -15,8 +15,9 @@ from ...core.llm.redaction import MARGIN
 from .worktree import Edits, Worktree, commands_in
 from ..method.changes import Change, code_lines, read_patch, size_of_code, split_at_fences
 from ..method.labels import process_of, reaction_of, topic_of, use_of
+from ..method.reuse import Signs, followed_after, guess_use, signs_in
 from ..method.secret_files import secret_file, secret_values
-from ..method.workflow import Action, Command, Fate, Kind, Step, Workflow, mark_of
+from ..method.workflow import Action, Command, Fate, Kind, Step, Workflow, Written, mark_of, moment
 
 # %% ../../../nbs/offloading/data/01_recorder.ipynb #excerpts
 @dataclass
@@ -25,6 +26,7 @@ class Excerpts:
 
     length: int = 160
     budget: float = 15e6
+    with_lines: bool = False  # keep all of the AI's new lines too, to join them to commits
 
     def keep(self, text: str) -> str:
         if not self.length or self.budget < 0:
@@ -88,6 +90,16 @@ class _Turn:
     applied_by: tuple[Action, ...] = ()  # edits that are mostly those lines
     interrupted: bool = False
     reaction: str = ""
+    asked_at: str | float | None = None
+    signs: Signs | None = None  # if it showed code
+
+    def hear(self, prompt: str, time: str | float | None) -> None:
+        """The person's next prompt has come."""
+        self.reaction = reaction_of(prompt)
+        if self.signs:
+            start = moment(self.asked_at)
+            end = moment(time)
+            self.signs = followed_after(self.signs, (end - start).total_seconds() if start and end else 0)
 
     def label(self) -> None:
         """Label the step. Code that it showed shares the fate of the edits that applied it, if none stayed."""
@@ -113,6 +125,7 @@ class Recorder:
     _turns: list[_Turn] = field(default_factory=list)
     _open: _Turn | None = None
     _asked: str = ""
+    _asked_at: str | float | None = None
     _slash: Step | None = None
     _has_offered: bool = False
     _lost: int = 0  # damaged records that wait for a turn
@@ -135,6 +148,7 @@ class Recorder:
             if self._slash:
                 self.workflow.steps.append(self._slash)
             self._open = _Turn(Step(True, self.place, "", self.time, lost=self._lost), topic_of(self._asked))
+            self._open.asked_at = self._asked_at
             self._slash = None
             self._lost = 0
             self.workflow.steps.append(self._open.step)
@@ -156,7 +170,8 @@ class Recorder:
         step = self._own_step(text)
         self.workflow.steps.append(step)
         self._open = self._slash = None
-        self._asked = text[:300]
+        self._asked = text
+        self._asked_at = self.time
         self._just_undone = []
         return step
 
@@ -168,7 +183,7 @@ class Recorder:
     def prompt(self, text: str) -> None:
         """The person wrote to the AI."""
         if self._turns and not self._turns[-1].reaction:
-            self._turns[-1].reaction = reaction_of(text)
+            self._turns[-1].hear(text, self.time)
         self._work(text).is_prompt = True
         lines = code_lines(text)
         self._note_echoes(lines)
@@ -194,7 +209,7 @@ class Recorder:
 
     def edit(self, change: Change, call: bool = True) -> Action:
         """The AI changed a file. Lines that it had offered in a reply are counted there, and now show as used."""
-        added = change.added()
+        added = all_added = change.added()
         origins: list[_Turn] = []
         if self.holds_secrets(change.path):
             self.conceal([*change.old, *change.new])
@@ -205,6 +220,7 @@ class Recorder:
             added = [line for line, turn in zip(added, offered_by, strict=True) if not turn]
         action = self.act("edit", self._described(change.path, added), size_of_code(added), call)
         action.change = change.fingerprint()
+        self._keep_lines(action, change.path, all_added)
         if change.path:
             self.worktree.edited(change.path, action)
         if len(origins) > len(added):
@@ -212,6 +228,10 @@ class Recorder:
         elif len(self._known) < 20_000:  # enough to know its own code when it quotes it
             self._learn(added, None)
         return action
+
+    def _keep_lines(self, action: Action, path: str, lines: list[str]) -> None:
+        if self.excerpts.with_lines:
+            action.written = Written(path, tuple(lines), self.time)
 
     def holds_secrets(self, name: str) -> bool:
         """Whether text is being kept, and `name` mentions a file of secrets."""
@@ -269,11 +289,15 @@ class Recorder:
     def say(self, markdown: str) -> None:
         """The AI replied."""
         pieces = self._fences(markdown) if "```" in markdown or "~~~" in markdown else [(None, markdown)]
+        code = []
         for language, text in pieces:
             if language is None:
                 self._prose(text)
             elif language.lower() not in _NOT_CODE:
                 self.snippet(language, text)
+                code.append(text)
+        if any(code) and self._open:
+            self._open.signs = signs_in(self._asked, "\n".join(code), markdown)
 
     def _prose(self, text: str) -> None:
         text = text.strip()
@@ -297,7 +321,8 @@ class Recorder:
             self.conceal([*change.old, *change.new])
         new = [line for line in change.new if hash(line) not in self._known and not _ELISION.match(line)]
         if new:
-            self.act("snippet", self._described(language or "code", new), size_of_code(new), call=False)
+            action = self.act("snippet", self._described(language or "code", new), size_of_code(new), call=False)
+            self._keep_lines(action, "", new)
             self._turn().offered += sum(len(line) >= 8 for line in new)
             self._learn(new, self._turn())
             self._has_offered = True
@@ -373,6 +398,8 @@ class Recorder:
         """Leave out what was rewound, cancel edits that were reversed, and label the steps."""
         workflow = self.workflow
         workflow.last_place = self.place
+        workflow.ended = self.time
+        workflow.folder = self.worktree.first_folder
         if not any(step.is_prompt for step in workflow.steps):  # a sub-agent's edits may yet be thrown away
             self.worktree.leave_in(workflow)
         workflow.rewound = [step for step in workflow.steps if step.rewound]
@@ -385,6 +412,9 @@ class Recorder:
             self._take_out_secrets()
         turns = [turn for turn in self._turns if not turn.step.rewound]
         self._cancel_reversals(turns)
+        is_chat = workflow.is_chat
         for turn in turns:
             turn.label()
+            if is_chat and turn.signs:
+                guess_use(turn.step, turn.signs)
         return workflow

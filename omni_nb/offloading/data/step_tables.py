@@ -49,7 +49,7 @@ def step_rows(sheet: Sheet) -> pd.DataFrame:
     for column, valid in {"process": PROCESSES, "use": USES, "kind": _KINDS}.items():
         rows[column] = _choices(sheet, column, dict(zip(valid, valid, strict=True)))
     rows["characters"] = amounts_in(sheet, "characters")
-    for column in ("source", "text", "time", "participant", "group", "task"):
+    for column in ("source", "text", "time", "participant", "group", "task", "seen_in"):
         rows[column] = sheet.names(column) if sheet.has(column) else np.full(len(sheet), None)
     rows["estimated"] = np.isclose(rows["count"], amounts_in(sheet, "estimate"), rtol=1e-5)  # and so not edited
     if sheet.has("counterfactual_steps"):
@@ -79,6 +79,8 @@ def _step_in(row: dict[str, Any], place: int, excerpts: Excerpts) -> Step:
     if not step.ai:
         step.characters = characters
         step.is_prompt = row["kind"] == "prompt"
+        if row["seen_in"] and row["count"] is not None:  # a report's row for a commit
+            step.size = round(row["count"])
         return step
     step.process = row["process"]
     step.use = row["use"]

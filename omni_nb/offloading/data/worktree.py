@@ -116,12 +116,14 @@ class Worktree:
     _untracked: set[str] = field(default_factory=set)
     _commits: list[Edits] = field(default_factory=list)
     _stashes: list[Edits] = field(default_factory=list)
+    first_folder: str = ""
 
     def enter(self, folder: str) -> None:
         """Note the working folder, if it is given in full."""
         folder = folder.replace("\\", "/")
         if _is_absolute(folder):
             self.folder = folder
+            self.first_folder = self.first_folder or folder
 
     @classmethod
     def left_by(cls, workflow: Workflow) -> "Worktree":

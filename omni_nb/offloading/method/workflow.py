@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = ['Kind', 'Fate', 'PROCESSES', 'USES', 'UNLABELLED', 'TRANSCRIPT_FORMATS', 'EARLIEST', 'offloading_score', 'mark_of',
-           'Action', 'Count', 'Step', 'Command', 'moment', 'Workflow', 'longest_first']
+           'digest_of', 'Written', 'Action', 'Count', 'Step', 'Command', 'moment', 'Workflow', 'longest_first']
 
 # %% ../../../nbs/offloading/method/00_workflow.ipynb #from-collections-abc-import
+import hashlib
 import itertools
 import zlib
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,19 @@ def mark_of(text: str) -> int:
     data = text.encode(errors="replace")
     return zlib.crc32(data) << 28 ^ zlib.adler32(data)
 
+
+def digest_of(*parts: object) -> int:
+    """The same for several values. It is slower, and all but never repeats."""
+    return int.from_bytes(hashlib.blake2b(ascii(parts).encode(), digest_size=8).digest(), signed=True)
+
+# %% ../../../nbs/offloading/method/00_workflow.ipynb #written
+class Written(NamedTuple):
+    """The new lines of an edit, or of code in a reply, which has no path. They are kept only to join other records."""
+
+    path: str
+    lines: tuple[str, ...]
+    time: str | float | None
+
 # %% ../../../nbs/offloading/method/00_workflow.ipynb #action
 @dataclass(slots=True)
 class Action:
@@ -45,6 +59,13 @@ class Action:
     called: bool = False  # it counts as a tool call
     mark: int = 0  # of the call's id, if it has one
     doubted: bool = False  # its outcome may have been on a damaged line
+    written: Written | None = None
+    committed: float | None = None  # the share of its code that reached a commit, if a history was read
+
+    @property
+    def credit(self) -> float:
+        """The share of it that counts."""
+        return 1 if self.committed is None else self.committed
 
 # %% ../../../nbs/offloading/method/00_workflow.ipynb #count
 class Count(NamedTuple):
@@ -55,6 +76,8 @@ class Count(NamedTuple):
     high: float
     by: str
     listed: tuple[str, ...] = ()
+    extrapolated: float = 0  # the steps for code that is longer than any that people were seen to type
+    assumed: float = 0  # the steps for commands, lookups and the like, which nobody measured
 
     @classmethod
     def given(cls, steps: float, listed: tuple[str, ...] = ()) -> "Count":
@@ -89,6 +112,11 @@ class Step:
     mark: int = 0  # the same wherever a transcript repeats this step
     lost: int = 0  # records of this step that cannot be read
     rewound: bool = False
+    signs: tuple[float, ...] = ()  # of whether the code in a chat's reply was copied
+    is_guessed: bool = False  # its use comes from those signs, and was not seen
+    seen_in: str = ""  # for the person's own work outside the transcript: git, or an activity log
+    size: int = 1  # the steps that such work stands for
+    doubted: bool = False  # it may not be their work on this task
 
     @property
     def is_uncounted(self) -> bool:
@@ -97,13 +125,13 @@ class Step:
     @property
     def estimate(self) -> float:
         """The step's $k$ before any correction."""
-        return self.count.steps if self.ai and self.count else 1
+        return self.count.steps if self.ai and self.count else self.size
 
     @property
     def counted(self) -> Count:
         """The count that enters the score."""
         if not self.ai:
-            return Count(1, 1, 1, "")
+            return Count(self.size, self.size, self.size, "")
         if self.corrected is not None:
             return Count(self.corrected, self.corrected, self.corrected, "user")
         if self.count is None:
@@ -153,6 +181,10 @@ class Workflow:
     new_files: set[str] = field(default_factory=set)  # that git does not track
     commands: list[Command] = field(default_factory=list)  # those that may throw edits away
     last_place: int = 0
+    ended: str | float | None = None  # the time of its last record
+    folder: str = ""  # in which the tool was run
+    own_work: str = ""  # where else the person's work was looked for: git, activity, or both
+    lines: dict[str, int] = field(default_factory=dict)  # counts of its commits' lines and the AI's, by column
     rewound: list[Step] = field(default_factory=list)  # steps that the person took back
     shared: set[int] = field(default_factory=set)  # numbers of the steps that count in another source
     about: dict[str, str] = field(default_factory=dict)  # participant, group, task or self-report
@@ -173,6 +205,15 @@ class Workflow:
         """The time of the first step. One that is not known comes before all others."""
         return moment(self.steps[0].time) or EARLIEST
 
+    @property
+    def observed_steps(self) -> int:
+        return sum(step.size for step in self.steps)
+
+    @property
+    def is_chat(self) -> bool:
+        """Whether the AI changed no file itself, so that its code could be used only by copying."""
+        return not any(action.kind == "edit" for step in self.steps for action in step.actions)
+
     def ai_steps(self) -> Iterator[Step]:
         return (step for step in self.steps if step.ai)
 
@@ -188,7 +229,7 @@ class Workflow:
 
     @property
     def score(self) -> float:
-        return offloading_score(len(self.steps), self.counterfactual_steps)
+        return offloading_score(self.observed_steps, self.counterfactual_steps)
 
 # %% ../../../nbs/offloading/method/00_workflow.ipynb #longest_first
 def longest_first(workflows: Sequence[Workflow]) -> list[Workflow]:

@@ -19,6 +19,7 @@ from omni_nb.core.report.report import Report, Section
 COMMANDS = {
     "ogbench": "ogbench none.csv --label y",
     "offloading score": "offloading score none.csv",
+    "offloading track": "offloading track none.jsonl --ledger none.sqlite",
     "offloading compare": "offloading compare none.csv --group y",
     "cliqueflowmer train": "cliqueflowmer train none.csv --target y",
     "cliqueflowmer train --head": "cliqueflowmer train none.csv --target y --head",

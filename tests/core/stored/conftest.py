@@ -7,9 +7,9 @@ from omni_nb.core.report.claims import Claim, Rule
 from omni_nb.core.report.redrawing import redrawable
 from omni_nb.core.report.report import Report, Section
 from omni_nb.core.report.tolerances import Tolerance
-from omni_nb.offloading.experiments.figures import plot_labellers
+from omni_nb.offloading.experiments.figures import plot_rivals
 
-TIMES = {"labeller": ["hare", "tortoise"], "gain": [0.5, 0.2], "low": [0.4, 0.1], "high": [0.6, 0.3]}
+TIMES = {"method": ["hare", "tortoise"], "gain": [0.5, 0.2], "low": [0.4, 0.1], "high": [0.6, 0.3]}
 
 
 @pytest.fixture
@@ -20,7 +20,8 @@ def race(tmp_path):
         table = pd.DataFrame(TIMES | (columns or {}))
         report = Report(**{"title": "A race", "parameters": {"seed": 0}, "command": "reproduce race"} | fields)
         report.table_tolerances = report.table_tolerances or {"times": Tolerance(0.01)}
-        figure = redrawable(plot_labellers, {"times": table}, finding="The hare wins by 50%") if drawn else None
+        options = {"finding": "The hare wins by 50%", "column": "gain", "label": "Accuracy minus the majority's"}
+        figure = redrawable(plot_rivals, {"times": table}, **options) if drawn else None
         report.add(Section("times", "Times", "Invented & rounded.", table, figure))
         report.record("claim", {"lead": lead}, 0.05)
         claim = Claim("lead", "The hare leads.", Rule("Its lead", above=0), "Invented.")

@@ -28,7 +28,7 @@ def test_other_parameters_are_listed_and_only_results_decide(race, cli):
         ({"low": [0.3, 0.1]}, ["times: hare: low"]),
         ({"low": [None, 0.1]}, ["times: hare: low"]),
         ({"low": ["n/a", 0.1]}, ["times: hare: low"]),
-        ({"labeller": ["hare", "fox"]}, ["times: the row fox", "times: the row tortoise"]),
+        ({"method": ["hare", "fox"]}, ["times: the row fox", "times: the row tortoise"]),
         ({"weight": [2, 9]}, ["times: the column weight"]),
     ],
 )
@@ -71,7 +71,7 @@ def test_the_page_shows_changed_figures_side_by_side(race, cli, tmp_path):
     first = race("a", drawn=True)
     cli("diff", first, race("same", drawn=True), "--out", "none")
     assert "<img" not in (tmp_path / "none/report.html").read_text()
-    second = race("b", drawn=True, columns={"labeller": ["<b>hare", "tortoise"]})
+    second = race("b", drawn=True, columns={"method": ["<b>hare", "tortoise"]})
     cli("diff", first, second, "--out", "changes", code=1)
     page = (tmp_path / "changes/report.html").read_text()
     assert page.count("<img") == 2 and "&lt;b&gt;hare" in page and "<b>hare" not in page
@@ -79,8 +79,8 @@ def test_the_page_shows_changed_figures_side_by_side(race, cli, tmp_path):
 
 
 def test_a_private_report_s_ids_stay_off_the_page(race, tmp_path):
-    first = race("a", private=True, columns={"labeller": ["P-17", "P-23"]})
-    second = race("b", private=True, columns={"labeller": ["P-17", "P-99"], "low": [0.0, 0.1]})
+    first = race("a", private=True, columns={"method": ["P-17", "P-23"]})
+    second = race("b", private=True, columns={"method": ["P-17", "P-99"], "low": [0.0, 0.1]})
     diff(first, second).save(tmp_path / "out")
     assert all("P-" not in (tmp_path / "out" / name).read_text() for name in ("report.html", "tables/../results.json"))
     assert "P-17" not in json.dumps(read_report(tmp_path / "out").manifest)

@@ -17,7 +17,7 @@ CODE = "\n".join(f"line_{n:02} = compute({n:02}) + 1000" for n in range(10))
 def test_a_cut_line_gives_a_range_and_no_score(cases, tmp_path):
     scores = score(cases / "cut_line.jsonl")
     assert np.isnan(scores.score) and scores.table["low"].item() < 0.931 < scores.table["high"].item()
-    assert scores.sensitivity["score"].isna().all() and "no single figure" in scores.answer[0]
+    assert scores.sensitivity["score"].isna().all() and "no single figure" in scores.answer[1]
     scores.save(tmp_path / "out")
     assert "total.score" not in json.loads((tmp_path / "out/results.json").read_text())["metrics"]
     known = pd.DataFrame({"source": ["cut_line.jsonl"], "step": 2, "counterfactual_steps": 19})
@@ -56,7 +56,8 @@ def test_steps_that_say_nothing_are_not_guessed(cases, save, llm):
 
 def test_what_is_not_on_record_is_not_claimed(examples, save):
     scores = score(examples / "example_delegates.jsonl")
-    assert "share of recorded steps" in scores.answer[0] and "of the code" not in scores.answer[0]
+    assert "Not seen: code that the person wrote" in scores.answer[0]
+    assert "share of recorded steps" in scores.answer[1] and "of the code" not in scores.answer[1]
     assert scores.table["ai_code_share"].isna().all()
     assert set(score(examples / "example_asks.md").steps["use"].dropna()) == {"unlabelled"}
     assert score(save(["actor,characters", "human,100", "ai,300"])).table["ai_code_share"].item() == 0.75

@@ -49,7 +49,8 @@ def codex(kind="response_item", **payload):
 @pytest.mark.parametrize("left_out", ["nothing", "attachment", "queue-operation"])
 @pytest.mark.parametrize("times", [1, 2])
 def test_prompts_typed_in_mid_turn(cases, save, left_out, times):
-    scores = score(save([line for line in records(cases / "typed_mid_turn.jsonl") if line["type"] != left_out] * times))
+    lines = [line for line in records(cases / "typed_mid_turn.jsonl") if line["type"] != left_out]
+    scores = score(save(lines * times), step_size=28)
     assert totals(scores)[:2] == [3, 3] and round(scores.score, 3) == 0.860
 
 
@@ -111,7 +112,7 @@ def test_a_sub_agent_s_calls_count_once_wherever_they_are_saved(cases, save, tmp
 
 
 def test_a_rewound_turn_does_not_count(cases, save):
-    assert round(score(cases / "rewound.jsonl").score, 3) == 0.413
+    assert round(score(cases / "rewound.jsonl", step_size=28).score, 3) == 0.413
     lines = records(cases / "rewound.jsonl")
     assert totals(score(save([*lines[:8], lines[8] | {"parentUuid": None}, *lines[9:]])))[:2] == [1, 1]
     back = user("The first was better", uuid="z", parentUuid="s1-7")
@@ -134,7 +135,7 @@ def test_a_restored_edit_saves_nothing(cases, save):
     scores = score(cases / "reset.jsonl")
     assert scores.score == 0 and scores.steps["use"][1] == "reject"
     failure = user("<bash-stdout></bash-stdout><bash-stderr>fatal: not a git repository</bash-stderr>")
-    assert round(score(save([*records(cases / "reset.jsonl"), failure])).score, 3) == 0.896
+    assert round(score(save([*records(cases / "reset.jsonl"), failure]), step_size=28).score, 3) == 0.896
 
 
 @pytest.mark.parametrize("tool", WRITERS)

@@ -354,7 +354,9 @@ def test_chat_code_counts_once_and_comes_back_as_reuse(save):
         ("user", "Go", {}), ("assistant", f"```\n{CODE}\n```", {}), ("user", f"Extend:\n{CODE}", {}), again
     )
     assert actions(path := save([[chat]])) == [("snippet", 290, "kept"), ("snippet", 9, "kept")]
-    assert score(path).steps["use"].dropna().tolist() == ["reuse", "unlabelled"]
+    seen, guessed = score(path).steps.query("actor == 'ai'").itertuples()
+    assert seen.use == "reuse" and seen.low > 1
+    assert guessed.use == "reuse" and guessed.reuse_chance > 0.5 and guessed.low == 1
 
 
 def test_the_authors_files(save):
