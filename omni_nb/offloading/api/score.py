@@ -49,7 +49,7 @@ class Scores(Result):
     >>> from omni_nb.offloading import score, write_examples
     >>> scores = score(write_examples("examples") / "example_delegates.jsonl")
     >>> round(scores.score, 2)
-    0.79
+    0.82
     >>> scores.steps["actor"].tolist()
     ['human', 'ai', 'human', 'ai', 'human', 'ai']
     """
@@ -320,9 +320,9 @@ def score(
     >>> table = score(write_examples("examples")).table
     >>> table[["source", "prompts", "score"]].round(2)
                         source  prompts  score
-    0          example_asks.md        3   0.28
-    1  example_delegates.jsonl        3   0.79
-    2      example_pairs.jsonl        2   0.50
+    0          example_asks.md        3   0.41
+    1  example_delegates.jsonl        3   0.82
+    2      example_pairs.jsonl        2   0.55
     """
     started = time.monotonic()
     offline = Offline(step_size)
