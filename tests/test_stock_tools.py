@@ -79,7 +79,7 @@ def test_the_guide_s_loop(project, run):
     run(before)
 
     edit(project / "nbs/offloading/method/06_offline.ipynb", "COARSE = 62", "COARSE = 124")
-    assert "04_offline.ipynb', so that code would not run" in run("omni-nb verify offloading", 2)
+    assert "06_offline.ipynb', so that code would not run" in run("omni-nb verify offloading", 2)
     assert "nbdev-export" in run(STUDY, 1)
     run(after)
     assert read_report(project / "runs/after").manifest["commit"].endswith("-dirty")

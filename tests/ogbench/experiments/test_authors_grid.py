@@ -19,6 +19,7 @@ def test_the_authors_grid_and_split():
 def test_the_paper_profile_on_a_cohort_in_the_authors_layout(cli, omics, tmp_path):
     small = "cohorts=tcga_er folds=2 repeats=1 budget=1 epochs=1 max_nodes=16 controlled=gcn ratios=2 device=cpu"
     grid = "grid_models=elastic_net,mlp,gcn grid_ratios=8 grid_selectors=correlation grid_settings=1"
+    small += " string_version=11.5"
     options = [word for pair in f"{small} {grid}".split() for word in ("-p", *pair.split("="))]
     done = cli(
         "reproduce", "ogbench", "--profile", "paper", "--data-dir", omics, "--jobs", 1, *options, HF_HUB_OFFLINE="1"

@@ -14,6 +14,6 @@ def test_regret_on_one_log():
 
 @pytest.mark.long
 def test_each_size_runs_once_and_only_the_main_one_has_every_base():
-    regrets = run_simulations(300, sizes=[200, 300], seeds=[0], fresh=100, jobs=1).every
+    regrets = run_simulations(300, sizes=[200, 300], logs=1, seed=0, fresh=100, jobs=1).every
     assert regrets[regrets["policy"] == OURS].groupby("rows").size().to_dict() == {200: 24, 300: 24}
     assert set(regrets.loc[regrets["policy"] == "Logistic", "rows"]) == {300}
