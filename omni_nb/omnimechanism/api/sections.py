@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ...core.report.report import Section
-from .figures import plot_estimates, plot_pull, plot_sweep
+from .figures import plot_estimates, plot_pull, plot_subgroups, plot_sweep
 
 # %% ../../../nbs/omnimechanism/api/02_sections.ipynb #costs
 def _costs_section(swept: pd.DataFrame) -> Section:
@@ -47,6 +47,14 @@ def _sway_section(sway: pd.DataFrame) -> Section:
     caption = "Shift is a lower bound on the share of answers that change. Noise alone would give about `shuffled`."
     return Section("impressionability", "Sway", caption, sway, figure)
 
+# %% ../../../nbs/omnimechanism/api/02_sections.ipynb #subgroups
+def _subgroups_section(table: pd.DataFrame) -> Section:
+    finding = f"By subgroup, loss plus cost runs from {table['risk'].min():.3f} to {table['risk'].max():.3f}"
+    caption = "On held-out cases, with 95% intervals. A negative forecast error is overconfidence."
+    columns = ("column", "subgroup", "cases", "risk", "asked", "forecast_error")
+    figure = plot_subgroups(table.head(60), finding)
+    return Section("subgroups", "By subgroup", caption, table, figure, rows=60, columns=columns)
+
 # %% ../../../nbs/omnimechanism/api/02_sections.ipynb #fit-sections
 def fit_sections(tables: Mapping[str, pd.DataFrame]) -> list[Section]:
     """A section for each table that the fit made."""
@@ -55,6 +63,11 @@ def fit_sections(tables: Mapping[str, pd.DataFrame]) -> list[Section]:
         caption = "The same, by importance weights alone. A large disagreement casts doubt on the propensities."
         weighted = Section("policies_weighted", "A second estimate", caption, tables["policies_weighted"], rows=0)
         sections += [_costs_section(tables["costs"]), _policies_section(tables["policies"]), weighted]
+    if "subgroups" in tables:
+        sections.append(_subgroups_section(tables["subgroups"]))
+    if "reviewers" in tables:
+        caption = "Accuracy is weighted to all cases. The share is of all cases, with no limit on anyone's capacity."
+        sections.append(Section("reviewers", "By reviewer", caption, tables["reviewers"]))
     if len(tables.get("impressionability", [])):
         sections.append(_sway_section(tables["impressionability"]))
     return [

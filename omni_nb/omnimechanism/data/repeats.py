@@ -64,6 +64,18 @@ def _context_keys(sheet: Sheet, reading: Reading) -> list[tuple[str, np.ndarray]
         found.append((" and ".join(repeating), _key(fingerprints(np.column_stack(list(repeating.values()))))))
     return [*found, *keys.items()]
 
+
+def _score_keys(log: Log) -> list[tuple[str, np.ndarray]]:
+    """A good model's rounded probabilities also recur with one label. So only its unsure cases are evidence."""
+    if log.cases.scores is None:
+        return []
+    confidence = log.cases.scores.max(1)
+    key = _key(np.where(confidence < 0.999, _key(fingerprints(log.cases.x)), np.nan))
+    unsure = np.flatnonzero(confidence < 0.8)
+    if unsure.size and _fixes_the_label(key[unsure], log.label[unsure], log.group[unsure]):
+        return [("probabilities", key)]
+    return []
+
 # %% ../../../nbs/omnimechanism/data/03_repeats.ipynb #id-keys
 def _id_keys(sheet: Sheet, roles: Roles, reading: Reading) -> Iterator[tuple[str, np.ndarray]]:
     log = reading.log
@@ -89,6 +101,7 @@ def _merged(group: np.ndarray, key: np.ndarray) -> np.ndarray:
 def with_items_grouped(sheet: Sheet, roles: Roles, reading: Reading) -> Reading:
     """The reading, with the rows of each item in one group."""
     ids = {} if roles.group else dict(_id_keys(sheet, roles, reading))
+    ids |= dict(_score_keys(reading.log))
     group = reading.log.group
     merged_by = []
     for name, key in [*ids.items(), *_context_keys(sheet, reading)]:

@@ -78,8 +78,10 @@ def simulated_tasks() -> Iterator[tuple[str, float, np.ndarray, np.ndarray]]:
             yield name, price, loss, price * COSTS
 
 # %% ../../../nbs/omnimechanism/data/00_simulator.ipynb #simulate_log
-def simulate_log(rows: int = 4000, seed: int = 0) -> pd.DataFrame:
+def simulate_log(rows: int = 4000, seed: int = 0, *, probabilities: bool = False) -> pd.DataFrame:
     """A simulated log. Its context is `x1` to `x6`, `confidence` and `ai`, and its method `hidden` hides the AI.
+
+    With `probabilities`, it also has the AI's own, as `p_A`, `p_B` and `p_C`.
 
     Examples
     --------
@@ -93,7 +95,9 @@ def simulate_log(rows: int = 4000, seed: int = 0) -> pd.DataFrame:
     names = np.array([*LABELS, None])
     asked = log.response[1:] >= 0
     method = np.where(asked.any(0), asked.argmax(0) + 1, 0)
-    context = pd.DataFrame(world.cases.x[:, : len(FEATURES)], columns=FEATURES).drop(columns=["p_A", "p_B", "p_C"])
+    context = pd.DataFrame(world.cases.x[:, : len(FEATURES)], columns=FEATURES)
+    if not probabilities:
+        context = context.drop(columns=["p_A", "p_B", "p_C"])
     return context.assign(
         ai=names[world.cases.ai],
         method=np.array(LAYOUT.methods)[method],

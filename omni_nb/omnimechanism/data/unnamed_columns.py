@@ -33,6 +33,8 @@ def _holds_propensities(sheet: Sheet, column: str, roles: Roles) -> bool:
     is_valid = (chance > 0) & (chance <= 1)
     if (member < 0).any() or ((is_alone & np.isnan(chance)) | is_valid).mean() < 0.9:  # reading names a few bad cells
         return False
+    if roles.reviewer:  # they may be the seats' propensities
+        member = pd.factorize(member * (len(sheet) + 1) + pd.factorize(sheet.names(roles.reviewer))[0])[0]
     cases = len(pd.unique(sheet.names(roles.case))) if roles.case else len(sheet)
     weights = 1 / np.where(is_valid & ~is_alone, chance, np.inf)
     least = np.bincount(member, weights) - 3 * np.sqrt(np.bincount(member, weights**2))
@@ -92,7 +94,8 @@ def refuse_better_rivals(rivals: dict[str, np.ndarray], log: Log, ours: np.ndarr
             continue
         our_errors = (ours != log.label)[is_given]
         their_errors = (guesses != log.label)[is_given]
-        if clustered(our_errors.astype(float) - their_errors, log.group[is_given]).interval[0] > 0:
+        given = log.take(np.flatnonzero(is_given))
+        if clustered(our_errors.astype(float) - their_errors, given.group, given.mass).interval[0] > 0:
             raise InputError(
                 f"The unused column {column!r} errs on {their_errors.mean():.1%} of cases, and not asking on "
                 f"{our_errors.mean():.1%}, so asking would look better than it is. If the column is known before a "

@@ -14,7 +14,7 @@ import xgboost as xgb
 
 from ..method.laws import Cases, Law, Log, group_folds, uniform_law
 from ..method.learners import Inputs, Problem, fit_xgboost, grow, one_hot
-from ..method.mechanisms import Mechanism, Plan, plan, restrict, risk
+from ..method.mechanisms import Mechanism, Outlook, outlook, restrict, risk
 from ..method.offpolicy import case_risks
 
 # %% ../../../nbs/omnimechanism/experiments/00_baselines.ipynb #policy-callable-np-ndarray
@@ -26,7 +26,7 @@ def following(law: Law, methods: Sequence[int] | None = None) -> Policy:
     allowed = np.ones((len(law.layout.methods), len(law)), dtype=bool)
     if methods is not None:
         allowed[~np.isin(np.arange(len(allowed)), methods)] = False
-    return lambda loss, costs: restrict(plan(law, loss), costs, allowed)[0].mechanism(costs)
+    return lambda loss, costs: restrict(outlook(law, loss), costs, allowed)[0].mechanism(costs)
 
 # %% ../../../nbs/omnimechanism/experiments/00_baselines.ipynb #best_single
 def best_single(law: Law, with_alone: bool) -> Policy:
@@ -70,7 +70,7 @@ def thresholded(log: Log, log_scores: np.ndarray, scores: np.ndarray, shares: Se
 
 # %% ../../../nbs/omnimechanism/experiments/00_baselines.ipynb #blind
 def blind(law: Law, hidden: int, shown: int) -> Policy:
-    """Plan for the hidden method, but use the shown one, which must have the same responses."""
+    """Outlook for the hidden method, but use the shown one, which must have the same responses."""
 
     def policy(loss: np.ndarray, costs: np.ndarray) -> Mechanism:
         planned = following(law, [0, hidden])(loss, costs)
@@ -98,7 +98,7 @@ def _regress(
     return fitted, lambda fresh: np.mean([booster.inplace_predict(fresh) for booster in boosters], axis=0, dtype=float)
 
 # %% ../../../nbs/omnimechanism/experiments/00_baselines.ipynb #retrain
-def retrain(log: Log, cases: Cases, loss: np.ndarray, seed: int = 0, folds: int = 1) -> Plan:
+def retrain(log: Log, cases: Cases, loss: np.ndarray, seed: int = 0, folds: int = 1) -> Outlook:
     """Decisions, and each method's loss relative to not asking, learnt for this loss alone."""
     rng = np.random.default_rng(seed)
     x = log.cases.x
@@ -118,14 +118,14 @@ def retrain(log: Log, cases: Cases, loss: np.ndarray, seed: int = 0, folds: int 
         for response in range(count):
             supposing = np.hstack([cases.x, one_hot(np.full(len(cases), response), count)])
             decision.append(informed(supposing).argmin(1))
-    return Plan(np.array(decision), np.array(value))
+    return Outlook(np.array(decision), np.array(value))
 
 # %% ../../../nbs/omnimechanism/experiments/00_baselines.ipynb #retrained
 def retrained(log: Log, cases: Cases, seed: int = 0, folds: int = 1) -> Policy:
     """Retrain once for each loss that is asked for."""
 
     @cache
-    def planned(loss: tuple[tuple[float, ...], ...]) -> Plan:
+    def planned(loss: tuple[tuple[float, ...], ...]) -> Outlook:
         return retrain(log, cases, np.array(loss), seed, folds)
 
     return lambda loss, costs: planned(tuple(map(tuple, loss))).mechanism(costs)

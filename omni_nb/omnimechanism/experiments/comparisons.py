@@ -19,7 +19,7 @@ from ...core.stats import Estimate
 from ..data.simulator import COSTS, LAYOUT, PRICES
 from .figures import plot_costs, plot_losses, plot_regret, plot_repair, plot_samples
 from .regret import BASES, OURS, PLUG_IN, RETRAINED, Runs, mean_regrets, over_seeds
-from ..method.mechanisms import plan
+from ..method.mechanisms import outlook
 
 # %% ../../../nbs/omnimechanism/experiments/03_comparisons.ipynb #helpers
 def measurement(estimate: Estimate) -> tuple[float, float, float]:
@@ -63,7 +63,7 @@ def costs_experiment(runs: Runs) -> Experiment:
     """Five policies' regrets at each price, and the methods that ours then picks."""
     shown = [OURS, PLUG_IN, RETRAINED, "Ask when unsure, and obey", "Blind to presentation"]
     by_price = mean_regrets(_of_policies(runs.regrets, shown), "policy", "price")
-    best = plan(runs.first.law, 1 - np.eye(3))
+    best = outlook(runs.first.law, 1 - np.eye(3))
     counts = [np.bincount(best.mechanism(price * COSTS).method, minlength=len(COSTS)) for price in PRICES]
     shares = pd.DataFrame(counts, columns=LAYOUT.methods) / len(runs.first.law)
     shares["price"] = PRICES

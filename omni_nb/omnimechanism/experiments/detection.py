@@ -21,7 +21,7 @@ from ..data.simulator import COSTS, LAYOUT, draw_log, draw_world
 from .figures import plot_dimensions
 from ..method.calibration import detects, fit_bins, fit_kernel, fit_projection, planted
 from ..method.laws import uniform_law
-from ..method.mechanisms import plan
+from ..method.mechanisms import outlook
 from ..method.offpolicy import case_risks, clustered, pseudo_outcomes
 
 # %% ../../../nbs/omnimechanism/experiments/05_detection.ipynb #share
@@ -66,13 +66,13 @@ def coverage(logs: int, size: int, seed: int) -> pd.DataFrame:
     rng = np.random.default_rng([seed, 2])
     loss = 1 - np.eye(3)
     costs = 0.05 * COSTS
-    exact = np.mean([(plan(draw_world(50_000, rng).truth, loss).value + costs[:, None]).min(0) for _ in range(20)])
+    exact = np.mean([(outlook(draw_world(50_000, rng).truth, loss).value + costs[:, None]).min(0) for _ in range(20)])
     laws = {"Doubly robust": uniform_law(LAYOUT, size), "Importance weights": None}
     hits = dict.fromkeys(laws, 0)
     for _ in range(logs):
         world = draw_world(size, rng)
         log = draw_log(world, rng)
-        mechanism = plan(world.truth, loss).mechanism(costs)
+        mechanism = outlook(world.truth, loss).mechanism(costs)
         for name, law in laws.items():
             risks = case_risks(log, pseudo_outcomes(log, law), mechanism, loss, costs)
             low, high = clustered(risks, log.group).interval

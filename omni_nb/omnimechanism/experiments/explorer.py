@@ -13,7 +13,7 @@ from ...core.report.explorer import Explorer
 from ...core.report.style import PALETTE, Chart, chart
 from ..data.simulator import COSTS, FEATURES, LAYOUT, World
 from ..method.laws import Law
-from ..method.mechanisms import Mechanism, plan, risk
+from ..method.mechanisms import Mechanism, outlook, risk
 
 # %% ../../../nbs/omnimechanism/experiments/10_explorer.ipynb #class-taskexplorer-explorer-2
 class TaskExplorer(Explorer):
@@ -38,13 +38,13 @@ class TaskExplorer(Explorer):
 
     def mechanisms(self) -> dict[str, Mechanism]:
         loss, costs = self.task()
-        ours = plan(self.law, loss)
+        ours = outlook(self.law, loss)
         nobody = np.zeros(len(self.law), dtype=int)
         return {
             "Never ask": Mechanism(nobody, ours.decision),
             "Always ask": Mechanism(1 + (ours.value + costs[:, None])[1:].argmin(0), ours.decision),
             "Our model": ours.mechanism(costs),
-            "The optimum": plan(self.world.truth, loss).mechanism(costs),
+            "The optimum": outlook(self.world.truth, loss).mechanism(costs),
         }
 
     def figure(self) -> Chart:

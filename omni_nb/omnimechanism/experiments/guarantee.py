@@ -16,7 +16,7 @@ from ...core.report.report import Section
 from ..data.simulator import COSTS, LAYOUT, draw_log
 from .figures import plot_budget, plot_guarantee
 from .regret import OURS, Simulation
-from ..method.mechanisms import chosen, loss_test, plan, risk, within_budget
+from ..method.mechanisms import chosen, loss_test, outlook, risk, within_budget
 from ..method.offpolicy import clustered, residual, with_interval
 
 # %% ../../../nbs/omnimechanism/experiments/04_guarantee.ipynb #guarantee
@@ -57,7 +57,7 @@ def budget_experiment(simulation: Simulation) -> Experiment:
     rows = []
     for name, law in {"The optimum": truth, OURS: simulation.law}.items():
         for budget in (0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.25, 1.5):
-            mechanism = within_budget(plan(law, loss), COSTS, budget)
+            mechanism = within_budget(outlook(law, loss), COSTS, budget)
             spent = chosen(COSTS, mechanism.method).mean()
             rows.append((name, budget, spent, risk(truth, mechanism, loss, 0 * COSTS)))
     table = pd.DataFrame(rows, columns=["policy", "budget", "spent", "error"])

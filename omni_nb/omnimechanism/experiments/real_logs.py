@@ -27,8 +27,8 @@ from .comparisons import change_in_words, measurement
 from .figures import plot_real_logs
 from .regret import OURS, PLUG_IN, RETRAINED
 from ..method.auditors import AUDITORS
+from ..method.cross_fitting import choose_learners
 from ..method.laws import Law, Log, joined
-from ..method.learners import choose_learners
 from ..method.mechanisms import standard_losses
 from ..method.offpolicy import case_risks, clustered, pseudo_outcomes, with_interval
 from ..method.policies import fit_on, outer_splits

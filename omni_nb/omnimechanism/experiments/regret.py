@@ -21,9 +21,9 @@ from ...core.stats import Estimate
 from ..data.simulator import World, draw_log, draw_world, simulated_tasks
 from . import baselines
 from ..method.boosting import train
+from ..method.cross_fitting import choose_learners
 from ..method.laws import Law, Log
-from ..method.learners import choose_learners
-from ..method.mechanisms import Mechanism, plan, risk
+from ..method.mechanisms import Mechanism, outlook, risk
 from ..method.offpolicy import clustered, with_interval
 
 # %% ../../../nbs/omnimechanism/experiments/01_regret.ipynb #ours
@@ -79,7 +79,7 @@ def simulate(size: int, seed: int, bases: Sequence[str], fresh: int = 6000) -> S
     rows = []
     rivals = {}
     for loss_name, price, loss, costs in simulated_tasks():
-        optimum = risk(world.truth, plan(world.truth, loss).mechanism(costs), loss, costs)
+        optimum = risk(world.truth, outlook(world.truth, loss).mechanism(costs), loss, costs)
         for name, policy in policies.items():
             mechanism = policy(loss, costs)
             exact = risk(world.truth, mechanism, loss, costs)

@@ -23,6 +23,9 @@ class Layout:
     methods: Sequence[str]
     responses: Sequence[Sequence[str]]
     judging: Sequence[int] = ()  # methods whose responses look like labels, but accept or reject the AI
+    reviewers: Sequence[str] = ()
+    seats: Sequence[Sequence[int]] = ()  # the pairs of a method and a reviewer that the log shows
+    pool: "Layout | None" = None  # the layout whose seats these methods are
 
     @cached_property
     def blocks(self) -> list[slice]:
@@ -48,6 +51,31 @@ class Layout:
         """The label that each slot names, or -1. Both `red` and `red, sure` name the label `red`."""
         said = np.array([self._label_named_by(response) for each in self.responses for response in each])
         return np.where(np.isin(self.owner, self.judging), -1, said)
+
+    @cached_property
+    def seated(self) -> "Layout":
+        """The layout in which each seat is a method of its own. Without reviewers, this one."""
+        if not self.seats:
+            return self
+        methods = [self.methods[0], *(f"{self.methods[a]} by {self.reviewers[j]}" for a, j in self.seats)]
+        responses = [self.responses[0], *(self.responses[a] for a, _ in self.seats)]
+        judging = [place for place, (a, _) in enumerate(self.seats, 1) if a in self.judging]
+        return Layout(self.labels, methods, responses, judging, pool=self)
+
+    @cached_property
+    def pooled(self) -> np.ndarray:
+        """Each method's place in the pool's layout."""
+        if self.pool is None:
+            return np.arange(len(self.methods))
+        return np.array([0, *(a for a, _ in self.pool.seats)])
+
+    @cached_property
+    def pairs(self) -> list[tuple[str, str | None]]:
+        """Each method as a user names it: the way of asking, and the reviewer if there is one."""
+        if self.pool is None:
+            return [(name, None) for name in self.methods]
+        seats = [(self.pool.methods[a], self.pool.reviewers[j]) for a, j in self.pool.seats]
+        return [(self.methods[0], None), *seats]
 
     def by_method(self, values: np.ndarray) -> np.ndarray:
         """Sum an array over the slots of each method."""
@@ -98,12 +126,13 @@ class Cases:
 
     x: np.ndarray
     ai: np.ndarray
+    scores: np.ndarray | None = None  # the deployed model's probabilities, as [case, label]
 
     def __len__(self) -> int:
         return len(self.x)
 
-    def take(self, cases: np.ndarray | slice) -> Self:
-        return replace(self, x=self.x[cases], ai=self.ai[cases])
+    def take(self, cases: np.ndarray | slice) -> "Cases":
+        return Cases(self.x[cases], self.ai[cases], None if self.scores is None else self.scores[cases])
 
 # %% ../../../nbs/omnimechanism/method/00_laws.ipynb #log
 @dataclass(frozen=True)
@@ -116,13 +145,22 @@ class Log:
     response: np.ndarray
     weight: np.ndarray
     group: np.ndarray
+    mass: np.ndarray | None = None  # if only a sample has labels: one over the chance of an audit, scaled to average 1
+    reviewer: np.ndarray | None = None  # a place among the layout's reviewers, or -1
 
     def __len__(self) -> int:
         return len(self.label)
 
     def take(self, cases: np.ndarray) -> "Log":
         arrays = (each.take(cases, -1) for each in (self.label, self.response, self.weight, self.group))
-        return Log(self.layout, self.cases.take(cases), *arrays)
+        label, response, weight, group = arrays
+        mass = None if self.mass is None else self.mass[cases]
+        reviewer = None if self.reviewer is None else self.reviewer[cases]
+        return Log(self.layout, self.cases.take(cases), label, response, weight, group, mass, reviewer)
+
+    def counted(self, values: np.ndarray) -> np.ndarray:
+        """`values[..., case]`, each times its case's mass."""
+        return values if self.mass is None else values * self.mass
 
     @cached_property
     def weighted(self) -> np.ndarray:

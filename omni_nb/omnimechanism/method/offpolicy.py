@@ -22,10 +22,10 @@ def pseudo_outcomes(log: Log, law: Law | None = None) -> np.ndarray:
 
 # %% ../../../nbs/omnimechanism/method/02_offpolicy.ipynb #residual
 def residual(log: Log, law: Law) -> np.ndarray:
-    """`[slot, label, case]`: the pseudo-outcome minus the prediction."""
+    """`[slot, label, case]`: the pseudo-outcome minus the prediction, times the case's mass."""
     rho = -law.p
     rho[:, log.label, np.arange(len(log))] += pseudo_outcomes(log, law)
-    return rho
+    return log.counted(rho)
 
 # %% ../../../nbs/omnimechanism/method/02_offpolicy.ipynb #case_risks
 def case_risks(log: Log, outcomes: np.ndarray, mechanism: Mechanism, loss: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -34,14 +34,17 @@ def case_risks(log: Log, outcomes: np.ndarray, mechanism: Mechanism, loss: np.nd
     return chosen(by_method, mechanism.method) + chosen(costs, mechanism.method)
 
 # %% ../../../nbs/omnimechanism/method/02_offpolicy.ipynb #clustered
-def clustered(values: np.ndarray, group: np.ndarray) -> Estimate:
-    """The mean, with a cluster-robust standard error. One group gives an infinite one."""
+def clustered(values: np.ndarray, group: np.ndarray, mass: np.ndarray | None = None) -> Estimate:
+    """The mean, weighted by any `mass`, with a cluster-robust standard error. One group gives an infinite one."""
     sizes = np.bincount(group)
     count = int(np.count_nonzero(sizes))
-    mean = float(values.mean())
+    mean = float(np.average(values, weights=mass))
     if count < 2:
         return Estimate(mean, np.inf, 1)
-    totals = np.bincount(group, values - mean)
+    deviations = values - mean
+    if mass is not None:
+        deviations = deviations * mass / mass.mean()
+    totals = np.bincount(group, deviations)
     return Estimate(mean, float(np.sqrt(totals @ totals * count / (count - 1)) / len(values)), count - 1)
 
 # %% ../../../nbs/omnimechanism/method/02_offpolicy.ipynb #with_interval
@@ -60,6 +63,6 @@ def weight_table(log: Log) -> pd.DataFrame:
     """For each method that asks: how often it was seen, and its weights. Right ones have a mean near 1."""
     rows = [
         (log.layout.methods[a], np.count_nonzero(w), effective_size(w), w.max(), w.mean())
-        for a, w in enumerate(log.weight)
+        for a, w in enumerate(log.counted(log.weight))
     ]
     return pd.DataFrame(rows[1:], columns=["method", "seen", "effective_size", "largest_weight", "mean_weight"])

@@ -9,7 +9,7 @@ import pytest
 from omni_nb import InputError
 from omni_nb.omnimechanism import decide, simulate_log
 from omni_nb.omnimechanism.method.boosting import Predictor
-from omni_nb.omnimechanism.method.mechanisms import plan, standard_losses
+from omni_nb.omnimechanism.method.mechanisms import outlook, standard_losses
 
 CASES = simulate_log(200, seed=1)
 COST = {"hidden": 0.05, "shown": 0.05, "explained": 0.1}
@@ -45,10 +45,10 @@ def test_a_cases_decision_does_not_depend_on_the_others(model):
     assert whole["method"] == alone["method"] and whole["expected_loss"] == pytest.approx(alone["expected_loss"])
 
 
-def test_a_new_loss_costs_one_plan_and_a_new_cost_none(model, monkeypatch):
+def test_a_new_loss_costs_one_outlook_and_a_new_cost_none(model, monkeypatch):
     forecast = model.predict(CASES)
-    planning = Mock(wraps=plan)
-    monkeypatch.setattr("omni_nb.omnimechanism.api.decide.plan", planning)
+    planning = Mock(wraps=outlook)
+    monkeypatch.setattr("omni_nb.omnimechanism.api.decide.outlook", planning)
     monkeypatch.delattr(Predictor, "predict")
     for count, loss in enumerate(standard_losses(3).values(), 1):
         for cost in (0.05, 0.1):

@@ -6,8 +6,7 @@ from sklearn.ensemble import RandomForestClassifier
 from omni_nb.omnimechanism.data.simulator import draw_log, draw_world
 from omni_nb.omnimechanism.method import cross_fitting
 from omni_nb.omnimechanism.method.boosting import potential, train
-from omni_nb.omnimechanism.method.cross_fitting import cross_fit
-from omni_nb.omnimechanism.method.learners import choose_learners
+from omni_nb.omnimechanism.method.cross_fitting import choose_learners, cross_fit
 
 
 def test_a_memorising_base_is_audited_out_of_fold():

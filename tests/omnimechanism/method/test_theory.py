@@ -12,7 +12,7 @@ from scipy.optimize import linprog
 from omni_nb.omnimechanism.data.simulator import World, draw_log
 from omni_nb.omnimechanism.method.boosting import log_loss, potential, reach, tilt
 from omni_nb.omnimechanism.method.laws import Cases, Law, Layout, Log, group_folds
-from omni_nb.omnimechanism.method.mechanisms import Mechanism, chosen, loss_test, plan, risk, within_budget
+from omni_nb.omnimechanism.method.mechanisms import Mechanism, chosen, loss_test, outlook, risk, within_budget
 from omni_nb.omnimechanism.method.offpolicy import case_risks, clustered, pseudo_outcomes, residual
 
 SIZE = 30
@@ -55,8 +55,8 @@ settings = st.builds(
 
 @given(settings)
 def test_the_guarantee(s):
-    own = plan(s.law, s.loss).mechanism(s.costs)
-    for rival in (s.rival, plan(s.truth, s.loss).mechanism(s.costs)):
+    own = outlook(s.law, s.loss).mechanism(s.costs)
+    for rival in (s.rival, outlook(s.truth, s.loss).mechanism(s.costs)):
         excess = risk(s.truth, own, s.loss, s.costs) - risk(s.truth, rival, s.loss, s.costs)
         assert excess <= s.gap(loss_test(s.layout, own, s.loss)) - s.gap(loss_test(s.layout, rival, s.loss)) + 1e-12
 
@@ -69,7 +69,7 @@ def test_the_truth_has_no_regret_against_every_mechanism_for_a_case(s):
         for a, block in enumerate(s.layout.blocks)
         for table in product(range(len(s.loss)), repeat=block.stop - block.start)
     )
-    assert risk(case, plan(case, s.loss).mechanism(s.costs[:, 0]), s.loss, s.costs[:, 0]) == pytest.approx(least)
+    assert risk(case, outlook(case, s.loss).mechanism(s.costs[:, 0]), s.loss, s.costs[:, 0]) == pytest.approx(least)
 
 
 @given(settings)
@@ -108,7 +108,7 @@ def test_the_off_policy_estimate_is_unbiased_whatever_g_is(s, robust):
 
 @given(settings)
 def test_asking_never_hurts_and_spend_never_rises_with_the_price(s):
-    best = plan(s.law, s.loss)
+    best = outlook(s.law, s.loss)
     assert (best.value <= best.value[0] + 1e-12).all()
     spends = [chosen(s.costs, best.mechanism(s.costs, price).method) for price in (0, 0.01, 0.3, 1, 3, 100)]
     assert (np.diff(spends, axis=0) <= 0).all()
@@ -116,7 +116,7 @@ def test_asking_never_hurts_and_spend_never_rises_with_the_price(s):
 
 @given(settings, st.floats(0, 0.05))
 def test_a_budget_is_kept_and_comes_within_one_case_of_the_linear_programme(s, budget):
-    best = plan(s.law, s.loss)
+    best = outlook(s.law, s.loss)
     method = within_budget(best, s.costs, budget).method
     one_each = np.tile(np.eye(SIZE), len(s.costs))
     optimum = linprog(best.value.ravel(), [s.costs.ravel()], [budget * SIZE], one_each, np.ones(SIZE)).fun
@@ -127,7 +127,7 @@ def test_a_budget_is_kept_and_comes_within_one_case_of_the_linear_programme(s, b
 def test_identical_cases_share_a_budget_exactly():
     s = Setting(2, [2], 2, 0)
     same = Law(s.layout, np.full((2, 100), 0.5), np.array([[1, 1], [1, 0], [0, 1.0]])[..., None] * np.ones(100))
-    picks = [within_budget(plan(same, 1 - np.eye(2)), np.array([0, 0.1]), 0.03, seed).method for seed in (0, 1)]
+    picks = [within_budget(outlook(same, 1 - np.eye(2)), np.array([0, 0.1]), 0.03, seed).method for seed in (0, 1)]
     assert picks[0].sum() == picks[1].sum() == 30 and (picks[0] != picks[1]).any()
 
 
