@@ -17,9 +17,13 @@ from .overlap import PLAIN
 
 # %% ../../../nbs/omnimechanism/method/13_copied_labels.ipynb #mistakes
 def _mistakes(label: np.ndarray, *clues: np.ndarray) -> int:
-    """The errors of the best table from clues to label."""
-    counts = pd.crosstab(list(clues), label)
-    return int(len(label) - counts.max(axis=1).sum())
+    """The errors of the best table from clues to label, leaving each case out. The first clue alone breaks ties."""
+    own = np.eye(label.max() + 1)[label]
+    votes = np.zeros_like(own)
+    for weight, used in ((1, clues), (1 / len(label), clues[:1])):
+        cell = np.unique(np.column_stack(used), axis=0, return_inverse=True)[1].ravel()
+        votes += weight * (pd.DataFrame(own).groupby(cell).transform("sum").to_numpy() - own)
+    return int((votes.argmax(1) != label).sum())
 
 # %% ../../../nbs/omnimechanism/method/13_copied_labels.ipynb #copied_share
 def copied_share(log: Log, method: int) -> float:
@@ -29,14 +33,15 @@ def copied_share(log: Log, method: int) -> float:
     if len(counts) > 2:  # set aside one response, such as no_answer, that gives nothing to copy
         vaguest = (counts.sum(axis=1) - counts.max(axis=1)).idxmax()
         others = seen & (log.response[method] != vaguest)
-        seen = others if others.sum() >= 0.75 * seen.sum() else seen
+        names_a_label = log.layout.said[log.layout.blocks[method]][int(vaguest)] >= 0
+        if not names_a_label and others.sum() >= 0.75 * seen.sum():
+            seen = others
     label = log.label[seen]
     response = log.response[method, seen]
     ai = log.cases.ai[seen]
     if len(label) < 30 or _mistakes(label, ai) < 10:
         return 0.0
-    entries = len(np.unique(np.column_stack([response, ai]), axis=0))
-    mistakes = _mistakes(label, response, ai) if len(label) >= 5 * entries else _mistakes(label, response)
+    mistakes = min(_mistakes(label, response, ai), _mistakes(label, response))
     return 1 - mistakes / len(label) if mistakes <= _mistakes(label, ai) / 5 else 0.0
 
 # %% ../../../nbs/omnimechanism/method/13_copied_labels.ipynb #copying
