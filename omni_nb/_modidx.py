@@ -5209,6 +5209,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                                        'omni_nb/omnimechanism/method/cross_fitting.py'),
                                                             'omni_nb.omnimechanism.method.cross_fitting._is_estimator': ( 'omnimechanism/method/cross_fitting.html#_is_estimator',
                                                                                                                           'omni_nb/omnimechanism/method/cross_fitting.py'),
+                                                            'omni_nb.omnimechanism.method.cross_fitting._preferring_simple': ( 'omnimechanism/method/cross_fitting.html#_preferring_simple',
+                                                                                                                               'omni_nb/omnimechanism/method/cross_fitting.py'),
                                                             'omni_nb.omnimechanism.method.cross_fitting.choose_learners': ( 'omnimechanism/method/cross_fitting.html#choose_learners',
                                                                                                                             'omni_nb/omnimechanism/method/cross_fitting.py'),
                                                             'omni_nb.omnimechanism.method.cross_fitting.cross_fit': ( 'omnimechanism/method/cross_fitting.html#cross_fit',

@@ -31,6 +31,7 @@ from omni_nb.omnimechanism.method.learners import (
     fit_uniform,
     fit_xgboost,
 )
+from .offpolicy import clustered
 
 # %% ../../../nbs/omnimechanism/method/05_cross_fitting.ipynb #learners
 LEARNERS: dict[str, Learner] = {
@@ -93,6 +94,16 @@ def mixture_weights(likelihoods: np.ndarray, mass: np.ndarray | None = None) -> 
     weights[weights < min(0.1, weights.max())] = 0
     return weights / weights.sum()
 
+# %% ../../../nbs/omnimechanism/method/05_cross_fitting.ipynb #simplest
+def _preferring_simple(
+    names: Sequence[str], likelihoods: np.ndarray, weights: np.ndarray, sample: Problem
+) -> np.ndarray:
+    if "temperature" not in names or not len(sample):
+        return weights
+    simple = names.index("temperature")
+    gain = clustered(np.log(weights @ likelihoods / likelihoods[simple]), sample.group, sample.mass)
+    return weights if gain.mean > 2 * gain.error else np.eye(len(names))[simple]
+
 # %% ../../../nbs/omnimechanism/method/05_cross_fitting.ipynb #mixture
 @dataclass(frozen=True)
 class Mixture:
@@ -142,7 +153,7 @@ def fit_part(
         likelihoods = np.full((len(learners), 1), 1 / problem.classes)
         mass = None
     scores = pd.DataFrame({"learner": list(learners), "log_loss": np.average(-np.log(likelihoods), 1, mass)})
-    scores["weight"] = mixture_weights(likelihoods, mass)
+    scores["weight"] = _preferring_simple(list(learners), likelihoods, mixture_weights(likelihoods, mass), sample)
     kept = scores.query("weight > 0")
     if len(sample) < len(problem):
         fitted = {name: _fit_folds(problem, fold, folds, learners[name], rng) for name in kept["learner"]}
