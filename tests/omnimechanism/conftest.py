@@ -1,8 +1,10 @@
+import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from omni_nb.core.io.sheets import open_sheet
 from omni_nb.omnimechanism import fit, simulate_log
@@ -96,3 +98,53 @@ def moderation():
         )
 
     return make
+
+
+MISSES = {"r1": 0.02, "r2": 0.3, "r3": 0.6}
+
+
+def make_reviews(size=2000, seed=0, chance=0.5):
+    """Simulated: a model that is overconfident and blind to `site`, and three reviewers who miss more or less spam."""
+    rng = np.random.default_rng(seed)
+    evidence = rng.normal(0, 2, size)
+    site = rng.choice(["north", "south"], size)
+    is_spam = rng.random(size) < expit(evidence + 2 * (site == "south"))
+    reviewer = rng.choice(list(MISSES), size)
+    said = np.where(is_spam, rng.random(size) > pd.Series(reviewer).map(MISSES), rng.random(size) < 0.03)
+    asked = rng.random(size) < chance
+    return pd.DataFrame(
+        {
+            "p_spam": expit(2 * evidence),
+            "site": site,
+            "method": np.where(asked, "review", "ai_alone"),
+            "propensity": np.where(asked, chance, 1 - chance),
+            "reviewer": pd.Series(reviewer).where(asked),
+            "response": pd.Series(np.where(said, "spam", "ham")).where(asked),
+            "label": np.where(is_spam, "spam", "ham"),
+        }
+    )
+
+
+@pytest.fixture(scope="session")
+def reviews():
+    return make_reviews
+
+
+@pytest.fixture(scope="session")
+def fit_reviews():
+    """A quick fit to such a log, from the model's probabilities."""
+    usual = {name: name for name in ("label", "method", "response")} | {"probabilities": "p_spam", "progress": False}
+    return lambda log, **changes: fit(log, **usual | {"base": "logistic", "auditors": "", "jobs": 1} | changes)
+
+
+@pytest.fixture(scope="session")
+def team(fit_reviews):
+    """A model with a seat for each of the three reviewers."""
+    return fit_reviews(make_reviews(3000), context="site", reviewer="reviewer")
+
+
+@pytest.fixture(scope="session")
+def collaboration():
+    if not os.environ.get("OMNI_NB_TEST_DATA"):
+        pytest.skip("needs real studies that are not distributed here: set OMNI_NB_TEST_DATA")
+    return Path(os.environ["OMNI_NB_TEST_DATA"], "collaboration").resolve()

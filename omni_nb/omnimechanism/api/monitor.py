@@ -65,7 +65,7 @@ class Drift(Result):
 
     @property
     def evidence(self) -> pd.DataFrame:
-        """Each signal's evidence of drift along the log, as a power of ten. An alarm is raised at 0."""
+        """Each signal's evidence of drift along the log, as a power of ten from -10 to 10. An alarm is raised at 0."""
         return self._evidence.copy()
 
     @property
@@ -121,10 +121,10 @@ def _replay(fitted: Fitted, watch: Watch, cases: Cases, is_unlike: np.ndarray, s
         evidence[1, decided] = np.maximum(evidence[1, decided], watch.count(stream.asked[decided] > 0, decided + 1))
         answers, case = answers_in(law, np.where(is_unlike[rows], -1, stream.response[:, rows]))
         evidence[2, rows[case]] = watch.hear(law.layout, answers, rows[case] + 1)
-    table = pd.DataFrame(evidence.T, columns=["scores", "share_asked", "answers"])
+    table = pd.DataFrame(evidence.T, columns=["scores", "share_asked", "answers"]).ffill().fillna(-10).clip(-10, 10)
     table["case"] = table.index + 1
     highest = table.groupby(table.index // (1 + len(table) // 1000)).max()
-    return highest.melt("case", var_name="signal", value_name="evidence").dropna()[["signal", "case", "evidence"]]
+    return highest.melt("case", var_name="signal", value_name="evidence")[["signal", "case", "evidence"]]
 
 # %% ../../../nbs/omnimechanism/api/06_monitor.ipynb #monitor
 def monitor(model: Model | str | Path, log: Source) -> Drift:

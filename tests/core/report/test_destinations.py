@@ -27,6 +27,8 @@ COMMANDS = {
     "cliqueflowmer optimize": "cliqueflowmer optimize",
     "cliqueflowmer evaluate": "cliqueflowmer evaluate none.cif",
     "omnimechanism fit": "omnimechanism fit none.csv --label y --method m --response r --context x",
+    "omnimechanism plan": "omnimechanism plan none.csv --probabilities p --budget 0.1",
+    "omnimechanism monitor": "omnimechanism monitor none none.csv",
     "omnimechanism decide": "omnimechanism decide none none.csv --cost a=1",
 }
 

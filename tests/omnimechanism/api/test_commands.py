@@ -31,7 +31,7 @@ def test_the_commands(cli, log, tmp_path):
     assert "METHOD=X" in cli(*deciding, "--cost", "0.1", "--out", "other", code=2).stderr
 
 
-@pytest.mark.parametrize("name", ["fit", "decide"])
+@pytest.mark.parametrize("name", ["plan", "fit", "decide", "monitor"])
 def test_command_defaults_are_the_librarys(name):
     flags, options = (inspect.signature(getattr(each, name)).parameters for each in (commands, omnimechanism))
     assert flags.keys() - options.keys() - {"scheduler", "encoding"} == {"out", "latex"}

@@ -1,9 +1,7 @@
 """The three studies, which are not distributed here."""
 
 import gzip
-import os
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -15,26 +13,21 @@ from omni_nb.omnimechanism import fit
 from omni_nb.omnimechanism.data.datasets import DATASETS, load_dataset
 
 
-@pytest.fixture(scope="module")
-def folder():
-    if not os.environ.get("OMNI_NB_TEST_DATA"):
-        pytest.skip("needs real studies that are not distributed here: set OMNI_NB_TEST_DATA")
-    return Path(os.environ["OMNI_NB_TEST_DATA"], "collaboration").resolve()
-
-
 @pytest.mark.parametrize(
     ("name", "rows", "groups"), [("cards", 2 * 14_472, 120), ("quiz", 2 * 2802, 118), ("images", 7200, None)]
 )
-def test_the_download_and_the_trimmed_copy_give_the_same_log(folder, server, monkeypatch, tmp_path, name, rows, groups):
+def test_the_download_and_the_trimmed_copy_give_the_same_log(
+    collaboration, server, monkeypatch, tmp_path, name, rows, groups
+):
     served = []
     for variant in DATASETS[name].public:
         content = server.files[f"/{variant.name}"] = gzip.decompress(
-            (folder / "original_layout" / f"{variant.name}.gz").read_bytes()
+            (collaboration / "original_layout" / f"{variant.name}.gz").read_bytes()
         )
         (tmp_path / "copy").write_bytes(content)
         served.append(Variant(variant.name, sha256(tmp_path / "copy"), f"{server.url}/{variant.name}"))
     monkeypatch.setitem(DATASETS, name, replace(DATASETS[name], public=served))
-    trimmed = load_dataset(name, folder)
+    trimmed = load_dataset(name, collaboration)
     public = load_dataset(name)
     assert (
         len(trimmed) == rows and groups in (None, trimmed.table["group"].nunique()) and trimmed.inputs != public.inputs
@@ -54,14 +47,14 @@ def test_an_altered_copy_is_refused(tmp_path):
 
 
 @pytest.mark.long
-def test_asking_pays_on_the_images(folder):
+def test_asking_pays_on_the_images(collaboration):
     roles = {name: value for name, value in vars(DATASETS["images"].roles).items() if value}
-    model = fit(load_dataset("images", folder).table, **roles, jobs=1, progress=False)
+    model = fit(load_dataset("images", collaboration).table, **roles, jobs=1, progress=False)
     assert model.answer[0].startswith("Asking is worth it") and not model.warnings
 
 
 @pytest.mark.long
-def test_the_six_presentations_do_not_overlap(folder):
-    table = pd.read_csv(folder / "imagenet_explanations.csv").assign(classifier=lambda t: t["method"].str[:3])
+def test_the_six_presentations_do_not_overlap(collaboration):
+    table = pd.read_csv(collaboration / "imagenet_explanations.csv").assign(classifier=lambda t: t["method"].str[:3])
     roles = {"label": "ai_correct", "method": "method", "response": "accept", "group": "image"}
     assert fit(table, context="ai_conf,classifier", base="logistic", auditors="", progress=False, **roles).withheld

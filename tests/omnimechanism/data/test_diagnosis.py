@@ -106,3 +106,13 @@ def test_cases_that_nobody_saw_need_no_group(moderation, diagnosed):
     log = moderation(600).assign(reviewer=lambda t: pd.Series(t.index % 40).where(t["response"].notna()))
     assert not diagnosed(log, context=CONTEXT, group="reviewer").warnings
     assert "One group has" in diagnosed(log.fillna({"reviewer": -1}), context=CONTEXT, group="reviewer").warnings[0]
+
+
+def test_a_good_reviewer_of_ten_labels_is_not_taken_for_a_copy(diagnosed):
+    """A table from the response and the AI's answer has a cell for each of their few mistakes."""
+    rng = np.random.default_rng(0)
+    label = rng.integers(10, size=500)
+    ai, said = (np.where(rng.random(500) < wrong, rng.integers(10, size=500), label) for wrong in (0.08, 0.05))
+    log = pd.DataFrame({"x": rng.random(500), "ai": ai, "response": said, "label": label})
+    assert not diagnosed(log.assign(method="review", propensity=1), context="x").objections
+    assert diagnosed(log.assign(method="review", propensity=1, label=said), context="x").objections

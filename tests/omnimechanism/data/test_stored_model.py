@@ -23,7 +23,7 @@ def test_a_reloaded_model_is_the_same(model, saved):
 
 
 def test_every_kind_is_in_a_stored_format(root):
-    stored = "".join(path.read_text() for path in root.glob("tests/formats/omnimechanism-*/model.json"))
+    stored = "".join(path.read_text() for path in root.glob("tests/formats/omnimechanism-*/*.json"))
     assert all(f'"kind": "{kind.__name__}"' in stored for kind in KINDS)
 
 
@@ -32,7 +32,7 @@ def test_format_2_still_knows_its_own_log(root):
         Model.load(root / "tests/formats/omnimechanism-2").evaluate(simulate_log(300).head(100), 0.05)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", ["1", "2", "3", "3-network"])
 def test_a_stored_format_opens_whole_and_decides_as_it_did(version, root, tmp_path):
     folder = root / f"tests/formats/omnimechanism-{version}"
     model = Model.load(folder)
@@ -50,7 +50,7 @@ def test_a_stored_format_opens_whole_and_decides_as_it_did(version, root, tmp_pa
         ("model.safetensors", lambda data: data[:-9], "damaged"),
         ("model.json", lambda data: data[:500], "damaged"),
         ("model.json", lambda data: data.replace(b'"x1"', b'"x2"'), "was edited"),
-        ("model.json", lambda data: data.replace(b'"format": 2', b'"format": 3'), "Upgrade"),
+        ("model.json", lambda data: data.replace(b'"format": 3', b'"format": 4'), "Upgrade"),
         ("model.json", lambda data: json.dumps({"format": 1}).encode(), "another kind"),
     ],
 )
