@@ -34,15 +34,15 @@ def _key(values: np.ndarray) -> np.ndarray:
     return pd.factorize(np.where(key < 0, -1 - np.arange(len(key)), key))[0]
 
 # %% ../../../nbs/omnimechanism/data/03_repeats.ipynb #fixes-label
-def _fixes_the_label(key: np.ndarray, label: np.ndarray, group: np.ndarray) -> bool:
-    """Whether groups that share a key share their label too."""
+def _fixes_the_label(key: np.ndarray, label: np.ndarray, group: np.ndarray, allowance: float = 0.1) -> bool:
+    """Whether groups that share a key share their label too, but for an `allowance` of what chance would give."""
     rows = np.unique(group * (key.max() + 1) + key, return_index=True)[1]
     distinct, first, member = np.unique(key[rows], return_index=True, return_inverse=True)
     label = label[rows]
     shares = np.bincount(label) / len(label)
     by_chance = (len(rows) - len(distinct)) * (1 - shares @ shares)
     disagreements = (label != label[first][member]).sum()
-    return bool(len(distinct) >= FEWEST_GROUPS and by_chance >= 7 and disagreements <= by_chance / 10)
+    return bool(len(distinct) >= FEWEST_GROUPS and by_chance >= 7 and disagreements <= allowance * by_chance)
 
 # %% ../../../nbs/omnimechanism/data/03_repeats.ipynb #fingerprints
 def fingerprints(features: np.ndarray) -> np.ndarray:
@@ -72,7 +72,7 @@ def _score_keys(log: Log) -> list[tuple[str, np.ndarray]]:
     confidence = log.cases.scores.max(1)
     key = _key(np.where(confidence < 0.999, _key(fingerprints(log.cases.x)), np.nan))
     unsure = np.flatnonzero(confidence < 0.8)
-    if unsure.size and _fixes_the_label(key[unsure], log.label[unsure], log.group[unsure]):
+    if unsure.size and _fixes_the_label(key[unsure], log.label[unsure], log.group[unsure], allowance=0.01):
         return [("probabilities", key)]
     return []
 

@@ -195,6 +195,8 @@ class CrossFit:
 def cross_fit(log: Log, learners: Mapping[str, Learner], rng: np.random.Generator, folds: int = 3) -> CrossFit:
     """Fit every part in every fold."""
     fold = group_folds(log.group, folds, rng)
+    if len(learners) > 1 and len(np.unique(log.cases.x[:SAMPLE], axis=0)) < 200:  # too few points for a surface
+        learners = {name: learn for name, learn in learners.items() if name != "network"}
     parts = []
     tables = []
     for method, name in enumerate(["(label)", *log.layout.methods[1:]]):

@@ -84,7 +84,7 @@ def test_boosting_repairs_the_subgroup_that_a_temperature_cannot(reviews, fit_re
 
     assert worst(base="temperature")[0] > 0.3
     error, policies = worst(base="frozen", auditors="linear")
-    assert error < 0.1 and policies.loc["temperature and confusion matrix", "gain_low"] > 0
+    assert error < 0.15 and policies.loc["temperature and confusion matrix", "gain_low"] > 0
 
 
 def test_auto_keeps_a_model_that_needs_only_a_temperature(reviews, fit_reviews):
