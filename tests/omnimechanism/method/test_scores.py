@@ -96,6 +96,7 @@ def test_auto_keeps_a_model_that_needs_only_a_temperature(reviews, fit_reviews):
 def test_rounded_scores_are_not_repeated_items_but_repeated_items_are(reviews, fit_reviews):
     log = reviews(1500)
     rng = np.random.default_rng(0)
-    sharp = log.assign(p_spam=np.clip((log["label"] == "spam") + rng.normal(0, 0.25, 1500), 0, 1).round(2))
+    score = rng.beta(0.03, 0.03, 1500)
+    sharp = log.assign(p_spam=score.round(2), label=np.where(rng.random(1500) < score, "spam", "ham"))
     assert not any("repeat one item" in text for text in fit_reviews(sharp).warnings)
     assert any("repeat one item" in text for text in fit_reviews(pd.concat([log.head(150)] * 5)).warnings)
