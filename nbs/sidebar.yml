@@ -24,6 +24,7 @@ website:
       contents:
       - 04_omnimechanism.ipynb
       - guide/omnimechanism.ipynb
+      - guide/omnimechanism_queue.ipynb
       - guide/omnimechanism_results.ipynb
     - section: Manual
       contents:
@@ -280,16 +281,27 @@ website:
           - omnimechanism/method/00_laws.ipynb
           - omnimechanism/method/01_mechanisms.ipynb
           - omnimechanism/method/02_offpolicy.ipynb
-          - omnimechanism/method/03_learners.ipynb
-          - omnimechanism/method/04_cross_fitting.ipynb
-          - omnimechanism/method/05_calibration.ipynb
-          - omnimechanism/method/06_auditors.ipynb
-          - omnimechanism/method/07_boosting.ipynb
-          - omnimechanism/method/08_context.ipynb
-          - omnimechanism/method/09_overlap.ipynb
-          - omnimechanism/method/10_copied_labels.ipynb
-          - omnimechanism/method/11_impressionability.ipynb
-          - omnimechanism/method/12_policies.ipynb
+          - omnimechanism/method/03_tree_walk.ipynb
+          - omnimechanism/method/04_learners.ipynb
+          - omnimechanism/method/05_frozen.ipynb
+          - omnimechanism/method/06_cross_fitting.ipynb
+          - omnimechanism/method/07_reviewers.ipynb
+          - omnimechanism/method/08_calibration.ipynb
+          - omnimechanism/method/09_auditors.ipynb
+          - omnimechanism/method/10_boosting.ipynb
+          - omnimechanism/method/11_scores.ipynb
+          - omnimechanism/method/12_context.ipynb
+          - omnimechanism/method/13_overlap.ipynb
+          - omnimechanism/method/14_copied_labels.ipynb
+          - omnimechanism/method/15_impressionability.ipynb
+          - omnimechanism/method/16_policies.ipynb
+          - omnimechanism/method/17_subgroups.ipynb
+          - omnimechanism/method/18_capacities.ipynb
+          - omnimechanism/method/19_exploring.ipynb
+          - omnimechanism/method/20_pacing.ipynb
+          - omnimechanism/method/21_design.ipynb
+          - omnimechanism/method/22_betting.ipynb
+          - omnimechanism/method/23_drift.ipynb
         - section: Data
           contents:
           - omnimechanism/data/00_simulator.ipynb
@@ -297,17 +309,25 @@ website:
           - omnimechanism/data/02_reader.ipynb
           - omnimechanism/data/03_repeats.ipynb
           - omnimechanism/data/04_unnamed_columns.ipynb
-          - omnimechanism/data/05_tasks.ipynb
-          - omnimechanism/data/06_diagnosis.ipynb
-          - omnimechanism/data/07_stored_model.ipynb
-          - omnimechanism/data/08_datasets.ipynb
+          - omnimechanism/data/05_subgroup_columns.ipynb
+          - omnimechanism/data/06_tasks.ipynb
+          - omnimechanism/data/07_diagnosis.ipynb
+          - omnimechanism/data/08_one_case.ipynb
+          - omnimechanism/data/09_streams.ipynb
+          - omnimechanism/data/10_stored_model.ipynb
+          - omnimechanism/data/11_datasets.ipynb
+          - omnimechanism/data/12_review_sets.ipynb
         - section: Public functions
           contents:
           - omnimechanism/api/00_figures.ipynb
           - omnimechanism/api/01_wording.ipynb
           - omnimechanism/api/02_sections.ipynb
           - omnimechanism/api/03_decide.ipynb
-          - omnimechanism/api/04_fit.ipynb
+          - omnimechanism/api/04_model.ipynb
+          - omnimechanism/api/05_fit.ipynb
+          - omnimechanism/api/06_monitor.ipynb
+          - omnimechanism/api/07_queue.ipynb
+          - omnimechanism/api/08_plan.ipynb
         - section: Experiments
           contents:
           - omnimechanism/experiments/00_baselines.ipynb
@@ -318,9 +338,13 @@ website:
           - omnimechanism/experiments/05_detection.ipynb
           - omnimechanism/experiments/06_real_logs.ipynb
           - omnimechanism/experiments/07_sway.ipynb
-          - omnimechanism/experiments/08_claims.ipynb
-          - omnimechanism/experiments/09_bench.ipynb
-          - omnimechanism/experiments/10_explorer.ipynb
+          - omnimechanism/experiments/08_queue_trials.ipynb
+          - omnimechanism/experiments/09_queue_policies.ipynb
+          - omnimechanism/experiments/10_deployment.ipynb
+          - omnimechanism/experiments/11_real_queues.ipynb
+          - omnimechanism/experiments/12_claims.ipynb
+          - omnimechanism/experiments/13_bench.ipynb
+          - omnimechanism/experiments/14_explorer.ipynb
       - section: Core
         contents:
         - core/00_errors.ipynb

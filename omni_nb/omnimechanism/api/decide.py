@@ -27,7 +27,7 @@ from ..data.case_ids import Ids, batch_seed, ids_of, in_case_order
 from ..data.stored_model import Fitted, from_files, model_records
 from ..data.tasks import Costs, check_limits, read_capacities, read_costs, read_loss
 from ..method.capacities import Capacities
-from ..method.exploring import route
+from ..method.exploring import Routing, logged_propensities, route
 from ..method.laws import Law
 from omni_nb.omnimechanism.method.mechanisms import (
     Loss,
@@ -116,7 +116,7 @@ class Forecast:
             best, finite, budget, limits, explore, batch_seed(self._law.q, self._ids, seed) if explore else seed
         )
         seconds = self._seconds + time.monotonic() - started
-        return Decisions(self, routing.mechanism, best, losses, costs, parameters, seconds, limits, routing.propensity)
+        return Decisions(self, routing, best, losses, costs, parameters, seconds, limits)
 
     def __repr__(self) -> str:
         lines = [f"Predictions for {len(self._law):,} cases. Call decide with your costs."]
@@ -141,14 +141,17 @@ class Decisions(Result):
     """
 
     _forecast: Forecast
-    _mechanism: Mechanism
+    _routing: Routing
     _outlook: Outlook
     _loss: Loss
     _costs: np.ndarray
     _parameters: dict[str, Any]
     _seconds: float
     _limits: Capacities
-    _propensity: np.ndarray | None
+
+    @property
+    def _mechanism(self) -> Mechanism:
+        return self._routing.mechanism
 
     def _without_ids(self) -> pd.DataFrame:
         layout = self._forecast._law.layout
@@ -163,8 +166,10 @@ class Decisions(Result):
         table = {"method": ways[method]}
         if layout.pool:
             table["reviewer"] = reviewers[method]
-        if self._propensity is not None:
-            table["propensity"] = self._propensity
+        if self._routing.propensity is not None:
+            table["propensity"], of_seat = logged_propensities(self._routing.propensity, method, layout.pooled)
+            if layout.pool:
+                table["reviewer_propensity"] = of_seat
         table |= {name: names[each] for name, each in columns.items()}
         table |= {"expected_loss": chosen(self._outlook.value, method), "cost": chosen(self._costs, method)}
         whole = self._forecast._for_every_case(pd.DataFrame(table))
@@ -174,7 +179,7 @@ class Decisions(Result):
     def _given_columns(self) -> dict[str, np.ndarray]:
         """The cases' ids and, if the decisions are to be a log, the columns that the model reads."""
         forecast = self._forecast
-        read = [] if self._propensity is None else [forecast._sheet.find(name) for name in forecast._columns]
+        read = [] if self._routing.propensity is None else [forecast._sheet.find(name) for name in forecast._columns]
         return forecast._ids.columns | {name: forecast._sheet.table[name].to_numpy() for name in read}
 
     @property
@@ -268,11 +273,14 @@ class Decisions(Result):
         full = self._use_of_capacities().query("0 < capacity == cases")["name"]
         if len(full):
             lines.append(f"At their capacity: {', '.join(full)}.")
-        if self._propensity is not None:
+        chances = self._routing.chances
+        if chances is not None and chances[1:].any():
             lines.append(
-                f"Up to {self._parameters['explore']:.1%} of the cases got a random method, and every case has its "
-                "propensity. Add the responses and the labels, and the table is a log to fit on."
+                f"Each case had a {chances.sum():.1%} chance of a random method, and has its propensity. Add the "
+                "responses and the labels, and the table is a log to fit on."
             )
+        elif chances is not None:
+            lines.append("The capacities leave no room to explore, so these cases cannot make a log to fit on.")
         return lines
 
     @property
@@ -301,7 +309,9 @@ class Decisions(Result):
         caption = "The loss is the model's own forecast, not a measurement."
         report.add(Section("summary", "Methods", caption, self.summary))
         if self._limits.names:
-            report.add(Section("capacities", "Capacities", "Whoever is not named has none.", self._use_of_capacities()))
+            report.add(
+                Section("capacities", "Capacities", "Whoever is not named has no limit.", self._use_of_capacities())
+            )
         losses = pd.DataFrame(self._loss.matrix, list(self._loss.decisions), list(layout.labels))
         losses = losses.reset_index(names="decision", allow_duplicates=True)
         report.add(Section("loss", "The loss", "A row per decision, and a column per label.", losses))

@@ -30,7 +30,7 @@ from ..data.one_case import OneCase, read_case
 from ..data.stored_model import Fitted, OpenTicket, QueueState, from_files, to_files
 from ..data.tasks import Costs, check_limits, methods_named, read_costs, read_loss
 from ..method.drift import Answers, Watch, response_forecasts
-from ..method.exploring import explored
+from ..method.exploring import explored, logged_propensities
 from ..method.laws import Law, Layout
 from ..method.mechanisms import Outlook, outlook, restrict
 from ..method.pacing import Pacer
@@ -60,6 +60,7 @@ class Ticket:
     reviewer: str | None = None
     decision: str | None = None
     propensity: float | None = None
+    reviewer_propensity: float | None = None
     expected_loss: float | None = None
     cost: float | None = None
     problem: str = ""
@@ -110,8 +111,8 @@ def _starting_state(
     return QueueState(named, list(losses.decisions), losses.matrix, explore, seed, pacer, watch, counts, spent, {})
 
 # %% ../../../nbs/omnimechanism/api/07_queue.ipynb #choose
-def _choose(state: QueueState, best: Outlook, costs: np.ndarray) -> tuple[int, float]:
-    """The method for the queue's latest case, and its propensity. This pays for it."""
+def _choose(state: QueueState, best: Outlook, costs: np.ndarray) -> tuple[int, np.ndarray]:
+    """The method for the queue's latest case, and each method's propensity. This pays for it."""
     tie, draw = np.random.default_rng([state.seed, state.cases]).random(2)
     usable = np.isfinite(best.value[:, 0])
     chances = state.explore * usable / usable.sum()
@@ -120,12 +121,12 @@ def _choose(state: QueueState, best: Outlook, costs: np.ndarray) -> tuple[int, f
         usable &= costs <= state.pacer.saved
     else:
         own = best.mechanism(costs).method[0]
-    (method,), (propensity,) = explored(np.array([own]), usable[:, None], chances, np.array([draw]))
+    (method,), propensity = explored(np.array([own]), usable[:, None], chances, np.array([draw]))
     state.counts[method] += 1
     state.spent[method] += costs[method]
     if state.pacer:
         state.pacer.spent += float(costs[method])
-    return int(method), float(propensity)
+    return int(method), propensity
 
 # %% ../../../nbs/omnimechanism/api/07_queue.ipynb #queue
 class Queue(Result):
@@ -185,13 +186,15 @@ class Queue(Result):
         queue._resume(from_files(Path(folder)), state)
         return queue
 
-    def _costs_of(self, case: OneCase, busy: Collection[str]) -> np.ndarray:
+    def _costs_of(self, case: OneCase, busy: Any) -> np.ndarray:
         costs = self._costs
         if costs is None:
             named = self._state.cost.items()
             given = {name: case.required_numbers(each)[0] if isinstance(each, str) else each for name, each in named}
             costs = read_costs(given, self._layout)
-        for name in [busy] if isinstance(busy, str) else busy:
+        if not pd.api.types.is_list_like(busy):
+            busy = [] if busy is None else [busy]
+        for name in busy:
             members = methods_named(name, self._layout, "busy")[1]
             if members[0]:
                 raise InputError(f"{name} asks nobody, so it cannot be busy.")
@@ -204,13 +207,22 @@ class Queue(Result):
         decisions = best.decision[self._layout.blocks[method], 0].tolist()
         if method:
             forecast = response_forecasts(law, np.array([method]))[:, 0].tolist()
-            state.tickets[str(state.cases)] = OpenTicket(method, decisions, forecast)
+            state.tickets[str(state.cases)] = OpenTicket(method, int(best.decision[0, 0]), decisions, forecast)
         if state.watch:
             state.watch.count(np.array([method > 0]), np.array([state.cases]))
         way, reviewer = self._layout.pairs[method]
-        decision = None if method else state.decisions[decisions[0]]
-        loss = float(best.value[method, 0])
-        return Ticket(state.cases, method > 0, way, reviewer, decision, propensity, loss, float(costs[method]))
+        (of_method,), (of_seat,) = logged_propensities(propensity, np.array([method]), self._layout.pooled)
+        return Ticket(
+            number=state.cases,
+            asks=method > 0,
+            method=way,
+            reviewer=reviewer,
+            decision=None if method else state.decisions[decisions[0]],
+            propensity=float(of_method),
+            reviewer_propensity=float(of_seat) if reviewer else None,
+            expected_loss=float(best.value[method, 0]),
+            cost=float(costs[method]),
+        )
 
     def _announce_drift(self) -> None:
         watch = self._state.watch
@@ -241,6 +253,17 @@ class Queue(Result):
             self._announce_drift()
         return ticket
 
+    def _open_number(self, ticket: Ticket | int) -> str:
+        number = name_of(ticket.number if isinstance(ticket, Ticket) else ticket) or ""
+        if number not in self._state.tickets:
+            raise InputError(f"Ticket {number} is not open: it asked nobody, or has been closed.")
+        return number
+
+    def cancel(self, ticket: Ticket | int) -> str:
+        """Close a ticket that nobody will answer, and give the decision without an answer. Its cost stays spent."""
+        with self._lock:
+            return self._state.decisions[self._state.tickets.pop(self._open_number(ticket)).unasked]
+
     def final(self, ticket: Ticket | int, response: Any = None) -> str | None:
         """The decision, once a person has given `response` to a ticket or its number. It closes the ticket.
 
@@ -248,17 +271,15 @@ class Queue(Result):
         """
         if isinstance(ticket, Ticket) and not ticket.asks:
             return ticket.decision
-        number = name_of(ticket.number if isinstance(ticket, Ticket) else ticket) or ""
         state = self._state
         with self._lock:
-            if number not in state.tickets:
-                raise InputError(f"Ticket {number} is not open: it asked nobody, or has had its answer.")
+            number = self._open_number(ticket)
             waiting = state.tickets[number]
             responses = self._layout.responses[waiting.method]
             said = codes(np.array([name_of(response)], dtype=object), responses)
             if said[0] < 0:
-                choices = ", ".join(responses)
-                raise InputError(f"{response!r} is not a response to ticket {number}. Choose from: {choices}.")
+                remedy = f"Choose from: {', '.join(responses)}. If nobody answers, cancel it."
+                raise InputError(f"{response!r} is not a response to ticket {number}. {remedy}")
             del state.tickets[number]
             if state.watch:
                 heard = Answers(np.array([waiting.method]), said, np.array(waiting.forecast)[:, None])

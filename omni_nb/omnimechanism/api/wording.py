@@ -20,9 +20,14 @@ def _gain(row: pd.Series, name: str = "gain") -> str:
     return f"{row[name]:.3f} (95% interval {row[f'{name}_low']:.3f} to {row[f'{name}_high']:.3f})"
 
 # %% ../../../nbs/omnimechanism/api/01_wording.ipynb #up-to
-def _up_to_which_cost(swept: pd.DataFrame) -> str:
+def _up_to_which_cost(swept: pd.DataFrame, own: float, pays_at_own: bool) -> str:
     paying = swept[(swept["over_not_asking_low"] > 0).cummin()]
     saving = _gain(swept.iloc[0], "over_not_asking")
+    if pays_at_own and not (paying["cost"] >= own).any():
+        return (
+            "Asking is worth it at the costs below. The log does not show that for every lower cost, at which we would "
+            "also ask about cases that it has seldom seen reviewed."
+        )
     if paying.empty:
         return f"This log does not show that asking is worth it. Even for free, the saving per case is only {saving}."
     return (
@@ -35,8 +40,9 @@ def worth_in_words(swept: pd.DataFrame, policies: pd.DataFrame, costs: Mapping[s
     """Whether asking pays, up to which cost, and what is gained at `costs`."""
     table = policies.set_index("policy")
     prices = ", ".join(f"{name} {cost:g}" for name, cost in costs.items())
+    cheapest = min((cost for cost in costs.values() if 0 < cost < np.inf), default=0)
     lines = [
-        _up_to_which_cost(swept),
+        _up_to_which_cost(swept, cheapest, pays_at_own=table["gain_low"]["not asking"] > 0),
         f"At these costs ({prices}), we would ask about {table['asked']['ours']:.0%} of cases, for a mean loss plus "
         f"cost of {table['risk']['ours']:.3f}. The gain over not asking is {_gain(table.loc['not asking'])}.",
     ]
@@ -50,8 +56,8 @@ def worth_in_words(swept: pd.DataFrame, policies: pd.DataFrame, costs: Mapping[s
         lines.append(f"The gain over a {SIMPLE}, fitted to the same log, is {_gain(table.loc[SIMPLE])}.")
     if POOLED in table.index:
         lines.append(
-            f"Choosing the reviewer, and weighing each one's answers, gains {_gain(table.loc[POOLED])} over asking a "
-            "random one. That assumes that anyone can take any number of cases."
+            f"Choosing the reviewer, and weighing each one's answers, gains {_gain(table.loc[POOLED])} over treating "
+            "them as one pool. That assumes that anyone can take any number of cases."
         )
     return lines
 

@@ -153,9 +153,9 @@ def diagnose(sheet: Sheet, roles: Roles, reading: Reading, trust_labels: bool, s
         )
     if not roles.reviewer:
         return Diagnosis(log, support, objections, warnings, log, support)
-    seated = with_seat_weights(log, reading.seat_counts, rng)
+    seated, is_estimated = with_seat_weights(log, reading.shares, rng)
     of_seats, doubts = seat_support(seated, support, reading.context, rng)
-    if roles.propensity and (reading.seat_counts == 1).all():
+    if roles.propensity and is_estimated:
         doubts.append(
             "Each reviewer's share of the cases was estimated from the context. That assumes that nothing else, such "
             "as their own choice of cases, guided who got which."

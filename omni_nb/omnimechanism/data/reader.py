@@ -250,14 +250,19 @@ def _reviewer_of_each_case(
     return reviewer
 
 
-def _pool_weights(log: Log) -> tuple[Log, np.ndarray]:
-    """The log with the weights of a random reviewer, and what each method's were divided by."""
+def _with_shares(log: Log, sheet: Sheet, method: np.ndarray, case: np.ndarray) -> tuple[Log, np.ndarray]:
+    """The log with its pool's weights, and each reviewer's chance as `[method, case]`, or NaN."""
+    shares = np.full(log.weight.shape, np.nan)
+    if sheet.has("reviewer_propensity"):
+        shares[method, case] = chance = sheet.required_numbers("reviewer_propensity")
+        sheet.refuse((method > 0) & ((chance <= 0) | (chance > 1)), "reviewer_propensity", "{} is outside (0, 1].")
+        return log, shares
     seen = log.response >= 0
     seats = np.array([len(np.unique(np.asarray(log.reviewer)[each])) for each in seen])
     is_joint = (seats > 1) & (log.weight.mean(1) > np.sqrt(seats))
     is_joint[0] = False
-    counts = np.where(is_joint, seats, 1)
-    return replace(log, weight=log.weight / counts[:, None]), counts
+    shares[is_joint] = 1 / seats[is_joint, None]
+    return replace(log, weight=log.weight / np.where(is_joint, seats, 1)[:, None]), shares
 
 # %% ../../../nbs/omnimechanism/data/02_reader.ipynb #reading
 @dataclass(frozen=True)
@@ -270,7 +275,7 @@ class Reading:
     rows: np.ndarray
     warnings: list[str]
     whole: Log  # with the unlabelled cases, whose label is -1
-    seat_counts: np.ndarray  # what each method's logged weights were divided by, to make them the pool's
+    shares: np.ndarray  # [method, case]: the logged chance of the case's reviewer, given the method, or NaN
 
 # %% ../../../nbs/omnimechanism/data/02_reader.ipynb #doubts
 def _doubts(log: Log, context: Context, unasked_responses: np.ndarray) -> list[str]:
@@ -325,7 +330,8 @@ def _refuse_gaps(sheet: Sheet, roles: Roles, label: np.ndarray, method: np.ndarr
     if not roles.audit or pd.isna(label).all():
         remedy = "Every case needs one, whoever decided it, unless --audit gives each case's chance of getting one."
         sheet.refuse(pd.isna(label), roles.label, f"the label is missing. {remedy}")
-    sheet.refuse(pd.isna(method), roles.method, f"the method is missing. Where nobody was asked, write {roles.alone}.")
+    remedy = f"Where nobody was asked, write {roles.alone}. Leave out a case that got no decision."
+    sheet.refuse(pd.isna(method), roles.method, f"the method is missing. {remedy}")
 
 
 def read_log(sheet: Sheet, roles: Roles, known: tuple[Layout, Context] | None = None) -> Reading:
@@ -359,10 +365,12 @@ def read_log(sheet: Sheet, roles: Roles, known: tuple[Layout, Context] | None = 
     weight[0] = 1
     log = Log(layout, cases.take(first) if roles.case else cases, y[first], responses, weight, group[first])
 
-    seat_counts = np.ones(len(layout.methods), dtype=int)
+    shares = np.broadcast_to(np.nan, weight.shape)
     if roles.reviewer:
         reviewer = _reviewer_of_each_case(layout, sheet, roles.reviewer, a, case)
-        log, seat_counts = _pool_weights(replace(log, reviewer=reviewer))
+        log = replace(log, reviewer=reviewer)
+        if roles.propensity:
+            log, shares = _with_shares(log, sheet, a, case)
     doubts = _doubts(log, context, response[a == 0])
     if merged:
         doubts.append(f"Capitals are ignored, which reads {some(dict.fromkeys(merged), quoted=False)}.")
@@ -370,7 +378,7 @@ def read_log(sheet: Sheet, roles: Roles, known: tuple[Layout, Context] | None = 
     kept = np.flatnonzero(log.label >= 0)
     if roles.audit:
         log = replace(log.take(kept), mass=_audit_mass(sheet, roles.audit, first, log.label >= 0))
-    return Reading(log, context, a[last][kept], first[kept], doubts, whole, seat_counts)
+    return Reading(log, context, a[last][kept], first[kept], doubts, whole, shares[:, kept])
 
 # %% ../../../nbs/omnimechanism/data/02_reader.ipynb #hidden_method
 def hidden_method(layout: Layout, roles: Roles) -> int | None:

@@ -77,9 +77,10 @@ class Fitted:
 # %% ../../../nbs/omnimechanism/data/10_stored_model.ipynb #queue-state
 @dataclass(frozen=True)
 class OpenTicket:
-    """A case that waits for its answer: its method, and each response's decision and chance."""
+    """A case that waits for an answer: its method, its decision without one, and each response's and its chance."""
 
     method: int
+    unasked: int
     decisions: list[int]
     forecast: list[float]
 

@@ -69,10 +69,15 @@ def read_stream(sheet: Sheet, roles: Roles, pool: Layout) -> Stream:
     said = np.zeros(len(sheet), dtype=int)
     for a in pool.asking:
         said[is_heard & (method == a)] = codes(names[is_heard & (method == a)], pool.responses[a])
-    sheet.refuse(said < 0, of_responses, "{} was not in the log that the model was fitted on.")
     seat = _seats(sheet, roles, pool, method)
-    is_known = is_heard & (seat > 0)
+    is_known = is_heard & (seat > 0) & (said >= 0)
     response[seat[is_known], case[is_known]] = said[is_known]
-    strangers = (is_heard & ~is_known).sum()
-    doubts = [f"{strangers:,} answers are not watched, since the model does not know their reviewers."]
-    return Stream(rows, asked, response, doubts if strangers else [])
+    doubts = []
+    if (said < 0).any():
+        new = some(pd.unique(names[said < 0]))
+        doubts.append(f"{(said < 0).sum():,} answers are not watched, since the model's log did not have them: {new}.")
+    strangers = (is_heard & (seat < 0)).sum()
+    if strangers:
+        reason = f"the column {roles.reviewer!r} does not give them a reviewer whom the model knows"
+        doubts.append(f"{strangers:,} answers are not watched, since {reason}.")
+    return Stream(rows, asked, response, doubts)

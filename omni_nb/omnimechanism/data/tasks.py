@@ -147,7 +147,7 @@ def read_costs(cost: Costs, layout: Layout, sheet: Sheet | None = None, ids: Ids
 
 # %% ../../../nbs/omnimechanism/data/06_tasks.ipynb #read-capacities
 def read_capacities(capacity: Mapping[str, Any] | None, layout: Layout) -> Capacities:
-    """The limits on a batch. Whoever is not named has none."""
+    """The limits on a batch. Whoever is not named has no limit."""
     if capacity is None:
         capacity = {}
     if not isinstance(capacity, Mapping | pd.Series):

@@ -82,7 +82,10 @@ def rival_predictions(sheet: Sheet, roles: Roles, reading: Reading) -> dict[str,
         followers = answers.value_counts().groupby(["method", "heard"]).max().sum()
         follows_the_person = followers >= 0.98 * len(answers)
         is_only_where_asked = not is_asked.all() and not is_given[~is_asked].any()
-        rivals[column] = np.where(is_asked, -1, guesses) if follows_the_person or is_only_where_asked else guesses
+        if not (follows_the_person or is_only_where_asked):
+            rivals[column] = guesses
+        elif not (roles.ai or roles.probabilities):
+            rivals[column] = np.where(is_asked, -1, guesses)
     return rivals
 
 # %% ../../../nbs/omnimechanism/data/04_unnamed_columns.ipynb #refuse-better

@@ -91,7 +91,8 @@ def one_case(size: int, cases: int, seed: int) -> pd.DataFrame:
 # %% ../../../nbs/omnimechanism/experiments/13_bench.ipynb #alarms
 def alarms_of_a_model(size: int, seed: int) -> list[bool]:
     """Whether each of two unchanged streams of 3,000 raises an alarm."""
-    model = fit(simulate_log(size, seed), **COLUMNS | {"hidden": None}, seed=seed, jobs=1, progress=False)
+    columns = {name: column for name, column in COLUMNS.items() if name != "hidden"}  # measuring sway takes a while
+    model = fit(simulate_log(size, seed), **columns, seed=seed, jobs=1, progress=False)
     return [monitor(model, simulate_log(3000, each)).drifted for each in spawn_seeds(seed, 2)]
 
 # %% ../../../nbs/omnimechanism/experiments/13_bench.ipynb #write_log

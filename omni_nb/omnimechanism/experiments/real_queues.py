@@ -118,7 +118,7 @@ def deployment_experiment(sheets: Mapping[str, Sheet], seeds: Sequence[int], job
     means = values.mean()
     asked = means["stream: share asked, on a budget of 0.1", IMAGES.name]
     delay = means["drift: cases from a swap to the alarm", MESSAGES.name]
-    title = f"On CIFAR-10H a stream asks about {asked:.1%} of cases; on ConvAbuse a swap is flagged after {delay:.0f}"
+    title = f"A stream of images asks about {asked:.1%}, and a swap on ConvAbuse is flagged in {delay:.0f} cases"
     paths = {
         "stream": lives[IMAGES.name, seeds[0]].paths["stream"],
         "swap": lives[MESSAGES.name, seeds[0]].paths["swap"],

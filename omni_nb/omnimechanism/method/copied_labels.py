@@ -6,9 +6,12 @@
 __all__ = ['copied_share', 'copying_objections', 'label_dependence']
 
 # %% ../../../nbs/omnimechanism/method/14_copied_labels.ipynb #imports
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from ...core.stats import Estimate
 from .cross_fitting import SAMPLE, fit_part, held_out, part_problem
 from .laws import Log, at_most, group_folds
 from .learners import one_hot
@@ -63,6 +66,13 @@ def copying_objections(log: Log) -> list[str]:
         objections.append("Where nobody was asked, the AI is never wrong. There the label seems to copy the AI.")
     return objections
 
+# %% ../../../nbs/omnimechanism/method/14_copied_labels.ipynb #gap
+def _gap(log: Log, weight: np.ndarray, happened: np.ndarray, chance: np.ndarray) -> Estimate:
+    """Its error is at least what the chances imply, since a few heavy cases can all go one way by luck."""
+    gap = clustered((weight - 1) * (happened - chance), log.group, log.mass)
+    expected = np.sqrt(log.counted(weight - 1) ** 2 @ (chance * (1 - chance))) / len(log)
+    return replace(gap, error=max(gap.error, expected))
+
 # %% ../../../nbs/omnimechanism/method/14_copied_labels.ipynb #label_dependence
 def label_dependence(log: Log, rng: np.random.Generator) -> tuple[int, float] | None:
     """The method whose labels most clearly differ from the others', and by how much; None if no method's do."""
@@ -70,11 +80,11 @@ def label_dependence(log: Log, rng: np.random.Generator) -> tuple[int, float] | 
     problem, _ = part_problem(log, 0)
     fold = group_folds(log.group, 3, rng)
     models, _ = fit_part(problem, fold, 3, PLAIN, rng)
-    surprise = one_hot(log.label, problem.classes) - held_out(problem, fold, models)
-    surprises = [*surprise.T, (surprise * one_hot(log.cases.ai, problem.classes)).sum(1)]
-    gaps = [
-        (a, clustered((log.weight[a] - 1) * each, log.group, log.mass)) for a in log.layout.asking for each in surprises
-    ]
+    is_label = one_hot(log.label, problem.classes)
+    is_ai = one_hot(log.cases.ai, problem.classes)
+    q = held_out(problem, fold, models)
+    events = [*zip(is_label.T, q.T, strict=True), ((is_label * is_ai).sum(1), (q * is_ai).sum(1))]
+    gaps = [(a, _gap(log, log.weight[a], *event)) for a in log.layout.asking for event in events]
     clear = []
     for a, gap in gaps:
         p_value = min(gap.p_above(0), 1 - gap.p_above(0))

@@ -146,19 +146,27 @@ def weight_objections(log: Log, support: Support) -> list[str]:
     return objections
 
 # %% ../../../nbs/omnimechanism/method/13_overlap.ipynb #seat-weights
-def with_seat_weights(log: Log, seat_counts: np.ndarray, rng: np.random.Generator) -> Log:
-    """The seated log, weighted. If a method's propensities were its seats', `seat_counts` has their number."""
+def with_seat_weights(log: Log, shares: np.ndarray, rng: np.random.Generator) -> tuple[Log, bool]:
+    """The seated log, weighted by `shares[method, case]`; and whether any of those had to be estimated."""
     seated = seated_log(log)
     weight = seated.weight.copy()
+    is_estimated = False
     for method in log.layout.asking:
         seats = np.flatnonzero(seated.layout.pooled == method)
-        asked = np.flatnonzero(log.response[method] >= 0)
-        if seat_counts[method] > 1:
-            weight[seats] *= seat_counts[method]
-        elif asked.size:
-            among = np.ix_(seats, asked)
-            weight[among] *= with_estimated_weights(seated.take(asked), rng).weight[seats]
-    return replace(seated, weight=weight)
+        is_asked = log.response[method] >= 0
+        is_logged = is_asked & ~np.isnan(shares[method])
+        logged = weight[seats] / np.where(is_logged, shares[method], len(seats) ** -1)
+        if any(clustered(each, log.group, log.mass).interval[1] < 0.9 for each in logged if each.any()):
+            is_logged[:] = False
+        weight[np.ix_(seats, is_logged)] = logged[:, is_logged]
+        rest = np.flatnonzero(is_asked & ~is_logged)
+        if rest.size:
+            part = seated.take(rest)
+            x = np.column_stack([part.cases.x, np.log(log.weight[method, rest])]).astype(np.float32)
+            estimated = with_estimated_weights(replace(part, cases=replace(part.cases, x=x)), rng)
+            weight[np.ix_(seats, rest)] *= estimated.weight[seats]
+            is_estimated = True
+    return replace(seated, weight=weight), is_estimated
 
 # %% ../../../nbs/omnimechanism/method/13_overlap.ipynb #seat-support
 def seat_support(seated: Log, pool: Support, context: Context, rng: np.random.Generator) -> tuple[Support, list[str]]:

@@ -73,7 +73,7 @@ class Holdout:
     logged: np.ndarray
     allowed: np.ndarray
     simple: Law | None = None
-    pool: "Holdout | None" = None  # the same cases with a random reviewer, if this one's methods are seats
+    pool: "Holdout | None" = None  # the same cases with the reviewers pooled, if this one's methods are seats
 
     def best(self, law: Law, loss: Loss, costs: np.ndarray) -> tuple[Outlook, np.ndarray]:
         """A law's outlook among the allowed methods, and the costs made finite."""
@@ -132,7 +132,7 @@ def _policy_row(log: Log, name: str, policy: _Scored, ours: _Scored) -> dict[str
 
 # %% ../../../nbs/omnimechanism/method/16_policies.ipynb #score-policies
 SIMPLE = "temperature and confusion matrix"
-POOLED = "ours, with a random reviewer"
+POOLED = "ours, with the reviewers pooled"
 
 
 def _score_policies(holdout: Holdout, loss: Loss, costs: np.ndarray, weighted: bool) -> dict[str, _Scored]:

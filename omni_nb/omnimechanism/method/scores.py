@@ -58,6 +58,8 @@ def required_probabilities(sheet: Sheet, columns: Sequence[str]) -> np.ndarray:
     scores, problems = read_probabilities(sheet, columns)
     faulty = problems != ""
     remedy = "Give a probability for each label, not logits; other scores belong in --context."
+    if len(columns) == 1:
+        remedy = "A single column is the second label's probability, from 0 to 1: not a percentage or a logit."
     sheet.refuse(faulty, columns[0], f"{problems[faulty.argmax()]}. {remedy}")
     return scores
 

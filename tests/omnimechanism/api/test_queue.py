@@ -107,7 +107,7 @@ def test_a_bad_task_is_refused_at_once(team, options, message):
 
 def test_busy_reviewers_are_passed_over(team):
     queue = Queue(team, cost=0.01)
-    assert [queue.decide(UNSURE, busy=busy).reviewer for busy in ([], "r1", ["review"])] == ["r1", "r2", None]
+    assert [queue.decide(UNSURE, busy=busy).reviewer for busy in (None, "r1", ["review"])] == ["r1", "r2", None]
 
 
 def test_a_ticket_stays_open_until_it_has_one_good_answer(team):
@@ -145,7 +145,8 @@ def test_an_exploring_queue_keeps_its_budget_and_writes_true_propensities(team, 
     queue = Queue(team, cost=1, budget=0.3, explore=0.18)
     tickets = tickets_of(queue, reviews(2500, seed=1))
     assert 0.95 * 0.3 <= queue.spent <= 0.3 and (tickets["cost"].cumsum() <= 0.3 * tickets["number"] + 1e-9).all()
-    weights = (1 / tickets["propensity"]).groupby(tickets["reviewer"].fillna("nobody")).sum() / 2500
+    chance = tickets["propensity"] * tickets["reviewer_propensity"].fillna(1)
+    weights = (1 / chance).groupby(tickets["reviewer"].fillna("nobody")).sum() / 2500
     assert weights.to_numpy() == pytest.approx(1, abs=0.25)
 
 
@@ -185,3 +186,9 @@ def test_a_queue_of_format_1_goes_on_as_it_did(root):
     tickets = tickets_of(queue, expected)
     for column in ("number", "method", "reviewer"):
         assert tickets[column].fillna("").tolist() == expected[column].fillna("").tolist()
+
+
+def test_a_ticket_that_nobody_answers_can_be_cancelled(team):
+    queue = Queue(team, cost=0.01)
+    alone = Queue(team, cost=1).decide(UNSURE).decision
+    assert queue.cancel(queue.decide(UNSURE)) == alone and not queue.waiting and queue.spent == 0.01

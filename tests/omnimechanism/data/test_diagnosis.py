@@ -116,3 +116,14 @@ def test_a_good_reviewer_of_ten_labels_is_not_taken_for_a_copy(diagnosed):
     log = pd.DataFrame({"x": rng.random(500), "ai": ai, "response": said, "label": label})
     assert not diagnosed(log.assign(method="review", propensity=1), context="x").objections
     assert diagnosed(log.assign(method="review", propensity=1, label=said), context="x").objections
+
+
+def test_heavy_cases_that_all_go_the_models_way_are_no_sign_of_copying(diagnosed):
+    """One case in 25 of the sure ones is reviewed, and by luck the AI is right on all 80."""
+    rng = np.random.default_rng(0)
+    is_asked = np.arange(2000) % 25 == 0
+    ai = rng.integers(2, size=2000)
+    label = np.where(~is_asked & (rng.random(2000) < 0.04), 1 - ai, ai)
+    log = pd.DataFrame({"x": rng.random(2000), "ai": ai, "label": label, "propensity": np.where(is_asked, 0.04, 0.96)})
+    log = log.assign(method=np.where(is_asked, "review", "ai_alone"), response=rng.integers(2, size=2000))
+    assert not diagnosed(log, context="x").objections

@@ -69,7 +69,8 @@ def test_strange_methods_are_refused_and_strange_reviewers_set_aside(team, revie
     log = reviews(200, seed=1)
     with pytest.raises(InputError, match="'phone' is not one of the methods"):
         monitor(team, log.replace("review", "phone"))
-    assert "does not know their reviewers" in monitor(team, log.replace("r2", "r9")).warnings[0]
+    assert "whom the model knows" in monitor(team, log.replace("r2", "r9")).warnings[0]
+    assert "did not have them: 'skip'" in monitor(team, log.replace({"response": {"ham": "skip"}})).warnings[0]
 
 
 def test_an_older_model_says_why_it_cannot_be_watched(root):

@@ -19,7 +19,7 @@ seeded = settings(derandomize=True, deadline=None, max_examples=40)
 def test_the_best_reviewer_is_found_and_is_worth_choosing(team, tmp_path):
     seats = team.tables["reviewers"].set_index("reviewer")
     assert seats["accuracy"].is_monotonic_decreasing and seats["share"].idxmax() == "r1"
-    assert team.tables["policies"].set_index("policy").loc["ours, with a random reviewer", "gain_low"] > 0
+    assert team.tables["policies"].set_index("policy").loc["ours, with the reviewers pooled", "gain_low"] > 0
     team.save(tmp_path / "team")
     assert Model.load(tmp_path / "team").reviewers == ["r1", "r2", "r3"]
     assert (tmp_path / "team").stat().st_mode & 0o077 == 0
