@@ -145,8 +145,8 @@ def monitor(model: Model | str | Path, log: Source) -> Drift:
     >>> from omni_nb.omnimechanism import fit, monitor, simulate_log
     >>> columns = dict(label="label", method="method", response="response", context="x1,x2,x5")
     >>> model = fit(simulate_log(300), **columns, base="logistic", auditors="", progress=False)
-    >>> monitor(model, simulate_log(200, seed=1).assign(x1=2.0)).answer[0]
-    'The scores have drifted, as of case ...'
+    >>> print(monitor(model, simulate_log(200, seed=1).assign(x1=2.0)).answer[0])
+    The scores have drifted, as of case ...
     """
     started = time.monotonic()
     fitted, files = opened(model)
