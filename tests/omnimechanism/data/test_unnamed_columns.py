@@ -1,5 +1,7 @@
 """With no further option, a verdict is right or the log is refused."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,8 +26,11 @@ def test_the_columns_ai_and_propensity_take_their_roles(log):
 
 @pytest.mark.long
 def test_the_columns_ai_and_propensity_need_no_flags(log):
-    model = fit(log, label="label", method="method", response="response", context="x1,confidence", progress=False)
-    assert gain(model) == pytest.approx([0.155, 0.119, 0.192], abs=0.005) and not model.warnings
+    unflagged = partial(fit, log, label="label", method="method", response="response", context="x1,confidence")
+    model = unflagged()
+    assert gain(model) == gain(unflagged(ai="ai", propensity="propensity")) and not model.warnings
+    known = unflagged(base="logistic,xgboost,structured", auditors="tree,task,kernel")
+    assert gain(known) == pytest.approx([0.155, 0.119, 0.192], abs=0.005)
 
 
 @pytest.mark.parametrize(
