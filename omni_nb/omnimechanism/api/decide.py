@@ -280,7 +280,9 @@ class Decisions(Result):
                 "responses and the labels, and the table is a log to fit on."
             )
         elif chances is not None:
-            lines.append("The capacities leave no room to explore, so these cases cannot make a log to fit on.")
+            lines.append(
+                "The costs and capacities leave no room to explore, so these cases cannot make a log to fit on."
+            )
         return lines
 
     @property

@@ -100,11 +100,13 @@ class ReviewPlan(Result):
         """The plan in plain words."""
         task = self._parameters
         planned, at_random = self._sizes.to_dict("records")
+        accuracy = task["model_accuracy"] or self._confidence.mean()
         return [
             f"Send {self._is_reviewed.sum():,} of these {len(self._chance):,} cases to reviewers. Their chances run "
             f"from {self._chance.min():.1%}, where the model is sure, to {self._chance.max():.1%}. Add the responses "
             "and the labels, and the table is a log to fit on.",
-            f"At a cost of {task['cost']:g}, we expect asking to gain {self._gain:.3f} a case. These cases would give "
+            f"If the model is right {accuracy:.1%} of the time, then "
+            f"at a cost of {task['cost']:g} we expect asking to gain {self._gain:.3f} a case. These cases would give "
             f"that a 95% interval {planned['width_now']:.3f} wide. A width of {task['width']:g} takes "
             f"{planned['cases_needed']:,} labelled cases with {planned['reviews_needed']:,} reviews, where reviewing "
             f"at random takes {at_random['cases_needed']:,} cases. Showing that asking pays, with 80% power, takes "
