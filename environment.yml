@@ -28,6 +28,7 @@ dependencies:
   - jupyterlab>=4
   - matplotlib-base
   - networkx
+  - numba>=0.61
   - numpy>=2
   - openai>=2
   - openpyxl

@@ -17,6 +17,7 @@ from ...core.report.style import PALETTE, Chart, chart, draw_intervals
 from .wording import tally_findings
 from ..method.arms import Arm
 from ..method.evaluation import MARGIN, Evaluation
+from ..method.outcomes import task_of
 
 # %% ../../../nbs/ogbench/api/01_figures.ipynb #kinds
 KINDS = ("graph network", "no graph", "control")
@@ -34,23 +35,26 @@ def plot_scores(scores: pd.DataFrame, kinds: Mapping[str, str], where: str) -> C
     """A leaderboard. `kinds` gives each model one of `KINDS`, and `where` names the data."""
     best = scores.iloc[0]
     others = scores.iloc[1:]
-    finding = f"On {where}, {best.name} scores highest ({best['macro_f1']:.2f})"
+    task = task_of(scores)
+    finding = f"On {where}, {best.name} scores highest ({best[task.metric]:.2f})"
     if len(others):
         finding += f"; {(others['high'] >= best['low']).sum()} of the {len(others)} other intervals overlap its own"
     kinds = dict(sorted(kinds.items(), key=lambda item: KINDS.index(item[1])))
     with chart(finding, height=1.7 + 0.27 * len(scores)) as (figure, axes):
-        draw_intervals(axes, scores, "macro_f1", "Macro-F1 on held-out samples (0 to 1), with 95% interval", kinds)
+        draw_intervals(axes, scores, task.metric, f"Held-out {task.words} (1 is perfect), with 95% interval", kinds)
     return figure
 
 # %% ../../../nbs/ogbench/api/01_figures.ipynb #plot-differences
-def plot_differences(differences: pd.DataFrame, subject: str, margin: float = MARGIN) -> Chart:
+def plot_differences(
+    differences: pd.DataFrame, subject: str, margin: float = MARGIN, metric: str = "macro-F1"
+) -> Chart:
     """Paired differences against the band of equivalence, with each finding beside its interval."""
     finding = f"{subject}: {tally_findings(differences['finding'])}"
     with chart(finding, height=1.5 + 0.3 * len(differences)) as (figure, axes):
         axes.axvspan(-margin, margin, color="0.9", zorder=0)
         axes.axvline(0, color="0.3", linewidth=1)
         draw_intervals(
-            axes, differences, "difference", f"Difference in macro-F1, with 95% interval (shaded: within ±{margin:g})"
+            axes, differences, "difference", f"Difference in {metric}, with 95% interval (shaded: within ±{margin:g})"
         )
         beside = axes.secondary_yaxis("right")
         beside.set_yticks(range(len(differences)), differences["finding"])

@@ -24,9 +24,6 @@ def _thinned(values: np.ndarray) -> np.ndarray:
     return values[:, :: 1 + values.size // 200_000]
 
 
-# SPLIT
-
-
 def _is_skewed(values: np.ndarray) -> bool:
     numbers = values[~np.isnan(values)]
     if not numbers.size or numbers.min() < 0 or numbers.max() <= 100:

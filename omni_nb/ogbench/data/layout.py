@@ -132,9 +132,6 @@ def _is_text(column: pd.Series) -> bool:
     return 2 * np.isnan(parse_numbers(cells)).sum() > len(cells)
 
 
-# SPLIT
-
-
 def _name_column(table: pd.DataFrame, is_sample: np.ndarray) -> int | None:
     if not is_sample[0] and not is_row_numbers(table.iloc[:, 0]):
         return 0

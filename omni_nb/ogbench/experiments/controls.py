@@ -48,7 +48,15 @@ def _gcn_graphs(controls: Evaluation) -> pd.DataFrame:
 # %% ../../../nbs/ogbench/experiments/07_controls.ipynb #statistics
 def describe_graphs(controls: Evaluation) -> Experiment:
     """The statistics of GCN's graphs."""
-    return Experiment([Section("graphs", "Graph statistics", "Means over the training folds.", _gcn_graphs(controls))])
+    graphs = _gcn_graphs(controls)
+    kept = graphs.query("model == 'gcn_rewired'")
+    overlap = (
+        f"A rewired graph keeps {kept['edges_kept'].mean():.0%} of the real edges on average, and at most "
+        f"{kept['edges_kept'].max():.0%} in any cohort. A graph that ignored the degrees would keep "
+        f"{kept['density'].mean():.0%}."
+    )
+    caption = f"Means over the training folds. {overlap}"
+    return Experiment([Section("graphs", "Graph statistics", caption, graphs, rows=len(graphs))], [overlap])
 
 # %% ../../../nbs/ogbench/experiments/07_controls.ipynb #sparse
 def sparse_graph_warnings(controls: Evaluation) -> list[str]:

@@ -21,7 +21,7 @@ from ...core.report.explorer import Explorer, offer
 from ...core.report.style import PALETTE, Chart, chart
 from ...core.run.shipped_report import ShippedReport
 from ...core.stats import fold_estimate
-from ..data.datasets import load_survset
+from ..data.datasets import SURVSET, load_survset
 from .patients import Patients
 from ..method.arms import GNNS
 from ..method.cohort import Cohort
@@ -88,8 +88,9 @@ def run_cohorts(patients: Patients, folds: pd.DataFrame) -> dict[str, Explored]:
 
 # %% ../../../nbs/ogbench/experiments/10_explorer.ipynb #def-stored-cohorts
 def stored_cohorts() -> dict[str, Explored]:
-    """The cohorts of the `public` report that came with the package."""
-    folds = ShippedReport("public", "ogbench").table("folds").query("experiment != 'simulated'")
+    """Those cohorts of the stored `public` report whose data comes with the package."""
+    folds = ShippedReport("public", "ogbench").table("folds")
+    folds = folds[folds["cohort"].isin(list(SURVSET))]
     return {
         f"{name} (stored public run)": Explored(load_survset(name), rows)
         for name, rows in folds.groupby("cohort", sort=False)

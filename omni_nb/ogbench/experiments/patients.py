@@ -18,12 +18,14 @@ from ...core.errors import InputError, unknown
 from ...core.report.experiment import Experiment
 from ...core.report.redrawing import redrawable
 from ...core.report.report import Section
-from ..data.datasets import load_hub_cohort, load_survset
+from ..data.datasets import SURVSET, load_hub_cohort, load_survset
 from ..data.interactions import load_string
+from ..data.public_cohorts import PUBLIC_COHORTS, load_public_cohort
 from .figures import plot_graph
 from ..method.cohort import Cohort
 from ..method.graphs import Graph, rewire, wgcna_graph
 from ..method.protocol import Protocol, make_folds
+from ..method.scales import studies_on_one_scale
 from ..method.selection import select_nodes
 
 # %% ../../../nbs/ogbench/experiments/02_patients.ipynb #patients
@@ -40,6 +42,18 @@ class Patients(Experiment):
         """What titles and captions call them."""
         return self.cohorts[0].name if len(self.cohorts) == 1 else f"{len(self.cohorts)} cohorts"
 
+# %% ../../../nbs/ogbench/experiments/02_patients.ipynb #named
+def _named_cohort(name: str, data_dir: str | Path | None) -> Cohort:
+    """A cohort that installs, or one to download. If it is several studies, each is standardised by itself."""
+    if name in SURVSET:
+        return load_survset(name)
+    if name not in PUBLIC_COHORTS:
+        raise unknown("cohort", name, [*SURVSET, *PUBLIC_COHORTS])
+    cohort = load_public_cohort(name, data_dir)
+    if cohort.studies is None:
+        return cohort
+    return studies_on_one_scale(cohort, cohort.studies, "cohort")
+
 # %% ../../../nbs/ogbench/experiments/02_patients.ipynb #load
 def load_patients(
     names: Sequence[str],
@@ -49,7 +63,7 @@ def load_patients(
     data_dir: str | Path | None = None,
     string_version: str = "",
 ) -> Patients:
-    """Cohorts from `survset`, or from the `hub` at `repo` and `revision`; and STRING, if a version is named."""
+    """Our cohorts (`survset`), or those of the `hub` at `repo` and `revision`; and STRING, if a version is named."""
     if source not in ("survset", "hub"):
         raise unknown("source", source, ["survset", "hub"])
     if not names or len(set(names)) < len(names):
@@ -57,7 +71,7 @@ def load_patients(
     if source == "hub":
         cohorts = [load_hub_cohort(name, repo, revision, data_dir) for name in names]
     else:
-        cohorts = [load_survset(name) for name in names]
+        cohorts = [_named_cohort(name, data_dir) for name in names]
     table = pd.DataFrame(cohort.describe() for cohort in cohorts)
     patients = Patients([Section("cohorts", "The patients", "Real, public cohorts.", table)], cohorts=cohorts)
     for cohort in cohorts:

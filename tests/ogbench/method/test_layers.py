@@ -57,12 +57,35 @@ def assert_matches(conv, edges, nodes, share=share_graph, **stock_arguments):
 
 @pytest.mark.parametrize("name", CONVS)
 @pytest.mark.parametrize("extra", [0, 15, 120], ids=["bare", "sparse", "dense"])
-def test_outputs_and_gradients_on_an_awkward_graph(name, extra, monkeypatch):
+def test_outputs_and_gradients_on_an_awkward_graph(name, extra):
     """Nodes 12 and 13 are isolated, 0 has two self-loops, 1 → 2 is repeated, and edges are directed."""
-    monkeypatch.setitem(layers.BLOCK_VALUES, "cpu", 400)  # several attention blocks
     torch.manual_seed(extra)
     edges = torch.cat([torch.tensor([[0, 0, 1, 1, 3], [0, 0, 2, 2, 1]]), torch.randint(12, (2, extra))], dim=1)
     assert_matches(CONVS[name](), edges, 14)
+
+
+@pytest.mark.parametrize("name", [name for name in CONVS if name.startswith("gatv2")])
+def test_the_attention_that_a_gpu_runs(name, monkeypatch):
+    monkeypatch.setattr(layers.SharedGATv2, "_is_fused", lambda *_: False)
+    monkeypatch.setattr(layers, "BLOCK_VALUES", 400)  # several blocks
+    torch.manual_seed(0)
+    assert_matches(CONVS[name](), torch.randint(12, (2, 60)), 14)
+
+
+@pytest.mark.parametrize("name", ["gatv2", "sage"])
+def test_a_batch_wide_enough_for_threads_and_padding(name, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    torch.manual_seed(0)
+    conv, edges, x = CONVS[name](), torch.randint(240, (2, 13_000)), torch.randn(256, 240, 4, requires_grad=True)
+    actual = share_graph(conv, edges, 240)(x)[[0, -1]]
+    expected = torch.stack([conv(x[row], edges) for row in (0, -1)])
+    gradients = [torch.autograd.grad(out.square().mean(), [x, *conv.parameters()]) for out in (actual, expected)]
+    torch.testing.assert_close((actual, gradients[0]), (expected, gradients[1]), atol=1e-4, rtol=1e-4)
+
+
+def test_a_layer_whose_width_is_found_at_its_first_call():
+    conv, edges, x = pyg.SAGEConv(-1, 3), torch.tensor([[0], [1]]), torch.randn(1, 2, 4)
+    torch.testing.assert_close(share_graph(conv, edges, 2)(x)[0], conv(x[0], edges))
 
 
 @settings(max_examples=120)
