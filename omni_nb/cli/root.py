@@ -16,6 +16,7 @@ from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 from .options import DataDir, Jobs, Latex, Out, Overrides, PairedCommand, Papers, Profile, Scheduler, Seed
 from ..core.errors import InputError, RunError, is_machine_fault
@@ -24,8 +25,18 @@ from ..core.run.exports import check_exported
 from ..core.run.missing_modules import MissingModule
 from ..core.run.settings import home, load_settings
 
+# %% ../../nbs/cli/99_root.ipynb #commands
+class _Commands(TyperGroup):
+    """Commands, some of whose names are two words."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if " ".join(args[:2]) in self.commands:
+            args = [" ".join(args[:2]), *args[2:]]
+        return super().resolve_command(ctx, args)
+
 # %% ../../nbs/cli/99_root.ipynb #app
 app = typer.Typer(
+    cls=_Commands,
     help="Reproduce papers, and run their methods on your own data.",
     no_args_is_help=True,
     add_completion=False,

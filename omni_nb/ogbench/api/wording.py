@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['FINDINGS_CAPTION', 'HELD_OUT_CAPTION', 'graph_answer', 'best_score_in_words', 'differences_in_words',
-           'tally_findings', 'doubts_about']
+           'tally_findings', 'omics_answer', 'doubts_about']
 
 # %% ../../../nbs/ogbench/api/00_wording.ipynb #imports-exported
 from collections.abc import Collection
@@ -71,6 +71,17 @@ HELD_OUT_CAPTION = (
     "Each test set is a whole study, and the studies count alike. Intervals come from resampling their patients, and "
     "from the seeds. They describe these studies, and not the next one."
 )
+
+# %% ../../../nbs/ogbench/api/00_wording.ipynb #omics
+def omics_answer(added: pd.DataFrame, margin: float, metric: str) -> str:
+    """The answer in plain words, from the differences between each model and the covariates alone."""
+    better = added[added["finding"] == "better"]
+    if len(better):
+        return f"The omics add to the covariates: {differences_in_words(better.nlargest(1, 'difference'))}."
+    best = differences_in_words(added.nlargest(1, "difference"))
+    if (added["finding"] != "inconclusive").all():
+        return f"The omics add less than {margin:g} {metric} to the covariates, in every model. At best: {best}."
+    return f"These samples cannot tell whether the omics add to the covariates. At best: {best}."
 
 # %% ../../../nbs/ogbench/api/00_wording.ipynb #doubts
 def doubts_about(models: Collection[str], evaluation: Evaluation, rivals: Collection[str]) -> list[str]:

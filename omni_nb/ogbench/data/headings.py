@@ -27,7 +27,8 @@ _HEADINGS = {
     "sample": rf"id|#?(sample|specimen|biosample)({_CODE})?|barcode|case",
     "design": r"visit|replicate|lane|well|fold|split|site|cohort|study|time[ _.-]?point|"
     r"(run|injection)[ _.-]?order|.*[ _.](id|barcode)",
-    "outcome": r"(os|dfs|pfs|rfs|dss|pfi|dfi|dmfs|efs(?=.))([ _.-]?(time|days|months|years|event|status))?|event|death|"
+    "outcome": r"(os|dfs|pfs|rfs|dss|pfi|dfi|dmfs|efs(?=.))([ _.-]?(time|days|months|years|event|status))?|"
+    r"(event|death|died|dead|relapse|recurrence)([ _].*)?|"
     r"(.*[ _.-])?survival.*|surv[ _.-]?time|follow[ _.-]?up.*|days[ _.]to[ _.].*|vital[ _.]status|censor(ed)?|futime",
 }
 _ANY = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _HEADINGS.items()), re.IGNORECASE)

@@ -7,7 +7,7 @@ __all__ = ['Samples', 'lay_out']
 
 # %% ../../../nbs/ogbench/data/05_layout.ipynb #imports
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Self
@@ -97,7 +97,7 @@ def _id_column(source: InputTable, roles: Sequence[str]) -> int | None:
     merits = {}
     for place, heading in enumerate(table.columns.tolist()):
         kind = heading_kind(heading)
-        if heading == roles[0] or (heading in roles and kind not in ("sample", "patient")):
+        if heading in roles[:1] or (heading in roles and kind not in ("sample", "patient")):
             continue
         is_index = place < source.index_columns
         is_other_id = kind == "design" and is_id_heading(heading) and table.iloc[:, place].nunique() == len(table)
@@ -256,16 +256,34 @@ def _with_sheet(matrix: InputTable, sheet: InputTable, roles: Sequence[str]) -> 
     note = "These columns of the matrix repeat the sample sheet's, and are not features: {}."
     return samples.without_columns(_repeats_sheet(samples.cells, described), note)
 
+# %% ../../../nbs/ogbench/data/05_layout.ipynb #by-genes
+def _by_genes(source: InputTable, genes: Collection[str]) -> Samples:
+    table = source.table
+    known = set(map(folded, genes))
+
+    def count(names: Sequence[str]) -> int:
+        return len(known.intersection(map(folded, names)))
+
+    is_symbols = np.asarray(table.columns.str.contains(SYMBOLS, case=False))
+    naming = [place for place in range(table.shape[1]) if place < 2 or is_symbols[place]]
+    if count(table.columns.tolist()) >= max(count(clean_names(table.iloc[:, place]).tolist()) for place in naming):
+        return _in_rows(source, _id_column(source, []), [])
+    place = _name_column(table, np.zeros(table.shape[1], dtype=bool)) or 0
+    is_sample = np.zeros(table.shape[1], dtype=bool)
+    for other in range(max(place + 1, source.index_columns), table.shape[1]):
+        is_sample[other] = not (_ANNOTATIONS.fullmatch(table.columns[other]) or _is_text(table.iloc[:, other]))
+    return _in_columns(source, is_sample, place)
+
 # %% ../../../nbs/ogbench/data/05_layout.ipynb #lay_out
-def lay_out(matrix: InputTable, sheet: InputTable | None, roles: Sequence[str]) -> Samples:
-    """The samples. `roles` are the label's column, and then any for the group and the batch."""
+def lay_out(matrix: InputTable, sheet: InputTable | None, roles: Sequence[str], genes: Collection[str] = ()) -> Samples:
+    """The samples. `roles` are the outcome's column, and then any others that describe them."""
     if not matrix.table.size:
         raise InputError(f"There are no rows in {matrix.where}.")
     if sheet is None and matrix.sheet is not None:
         sheet = InputTable(matrix.sheet.rename(columns={"": "id"}), matrix.where)
         matrix = replace(matrix, table=matrix.table.rename(columns={"": "id"}))
     if sheet is None:
-        samples = _one_table(matrix, roles)
+        samples = _one_table(matrix, roles) if roles else _by_genes(matrix, genes)
         return replace(samples, notes=matrix.notes + samples.notes)
     samples = _with_sheet(matrix, sheet, roles)
     return replace(samples, notes=matrix.notes + sheet.notes + samples.notes)

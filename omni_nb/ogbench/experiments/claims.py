@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from ...core.report.claims import Claim, Rule
 from ...core.report.tolerances import Tolerance
-from ..api.compare import SCORE_TOLERANCE
+from ..api.comparison import SCORE_TOLERANCE
 from ..data.public_cohorts import PUBLIC_COHORTS
 from .design import Design
 from .leaderboard import PUBLISHED

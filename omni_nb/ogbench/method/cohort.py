@@ -45,6 +45,7 @@ class Cohort:
     choices: dict[str, object] = field(default_factory=dict)  # the options as they were applied, without ids
     task: str = "classes"
     covariates: tuple[str, ...] = ()  # the last columns of features, which are clinical
+    matrices: tuple[str, ...] = ()  # if there were several, their names, which the features' names start with
     studies: np.ndarray | None = None
     held_out: tuple[str, ...] = ()
 

@@ -18,6 +18,8 @@ from omni_nb.core.report.report import Report, Section
 
 COMMANDS = {
     "ogbench": "ogbench none.csv --label y",
+    "ogbench fit": "ogbench fit none.csv --label y",
+    "ogbench predict": "ogbench predict none none.csv",
     "offloading score": "offloading score none.csv",
     "offloading track": "offloading track none.jsonl --ledger none.sqlite",
     "offloading compare": "offloading compare none.csv --group y",

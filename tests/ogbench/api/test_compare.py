@@ -85,7 +85,7 @@ def test_real_probes_with_symbols_on_string(omics):
     files = {"samples": omics / "expo_breast_samples.csv.gz", "graph": "string", "data_dir": omics}
     result = compare(omics / "expo_breast_expression.tsv.gz", "er", models="elastic_net,gcn", epochs=1, **files, **FAST)
     assert "ESR1" in result.selection["symbol"][:5].tolist() and result.scores["macro_f1"].max() > 0.8
-    assert result._evaluation.graph_statistics().set_index("model")["edges"]["gcn"] > 50
+    assert result._run.evaluation.graph_statistics().set_index("model")["edges"]["gcn"] > 50
 
 
 def test_grouping_stops_a_model_from_recognising_patients():

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from omni_nb.ogbench.method import graphs
+from omni_nb.ogbench.method.selection import select_nodes
 
 SEEDS = st.integers(0, 10_000)
 
@@ -45,3 +46,12 @@ def test_rewiring_keeps_degrees_and_statistics_are_networkxs(seed, nodes, count)
 def test_rewiring_forgets_the_edges():
     ring = graphs.Graph.from_pairs([(node, (node + step) % 200) for node in range(200) for step in (1, 2, 3)], 200)
     assert ring.share_kept_in(graphs.rewire(ring, 0)) < 0.06 and ring.share_kept_in(ring) == 1
+
+
+def test_rewiring_takes_a_real_graphs_overlap_far_below_a_plain_shuffles(gse3143):
+    values = gse3143.features.to_numpy()
+    nodes = select_nodes(values, np.unique(gse3143.labels, return_inverse=True)[1])
+    graph = graphs.wgcna_graph(nodes.standardise(values))
+    shuffled, rewired = (graphs.rewire(graph, 0, rounds) for rounds in (20, 200))
+    assert 0.09 < graph.share_kept_in(rewired) < graph.share_kept_in(shuffled) / 2
+    np.testing.assert_array_equal(rewired.degrees, graph.degrees)
