@@ -8,6 +8,7 @@ website:
       contents:
       - 01_ogbench.ipynb
       - guide/ogbench.ipynb
+      - guide/ogbench_next.ipynb
       - guide/ogbench_results.ipynb
     - section: The offloading score
       contents:
@@ -46,21 +47,29 @@ website:
         contents:
         - section: Method
           contents:
-          - ogbench/method/00_cohort.ipynb
-          - ogbench/method/01_selection.ipynb
-          - ogbench/method/02_graphs.ipynb
-          - ogbench/method/03_propagation.ipynb
-          - ogbench/method/04_attention.ipynb
-          - ogbench/method/05_layers.ipynb
-          - ogbench/method/06_networks.ipynb
-          - ogbench/method/07_training.ipynb
-          - ogbench/method/08_estimator.ipynb
-          - ogbench/method/09_classical.ipynb
-          - ogbench/method/10_neural.ipynb
-          - ogbench/method/11_arms.ipynb
-          - ogbench/method/12_protocol.ipynb
-          - ogbench/method/13_fitting.ipynb
-          - ogbench/method/14_evaluation.ipynb
+          - ogbench/method/00_outcomes.ipynb
+          - ogbench/method/01_scoring.ipynb
+          - ogbench/method/02_cohort.ipynb
+          - ogbench/method/03_selection.ipynb
+          - ogbench/method/04_graphs.ipynb
+          - ogbench/method/05_propagation.ipynb
+          - ogbench/method/06_attention.ipynb
+          - ogbench/method/07_fused_attention.ipynb
+          - ogbench/method/08_layers.ipynb
+          - ogbench/method/09_networks.ipynb
+          - ogbench/method/10_training.ipynb
+          - ogbench/method/11_estimator.ipynb
+          - ogbench/method/12_cox.ipynb
+          - ogbench/method/13_classical.ipynb
+          - ogbench/method/14_neural.ipynb
+          - ogbench/method/15_modules.ipynb
+          - ogbench/method/16_arms.ipynb
+          - ogbench/method/17_scales.ipynb
+          - ogbench/method/18_protocol.ipynb
+          - ogbench/method/19_attribution.ipynb
+          - ogbench/method/20_fitting.ipynb
+          - ogbench/method/21_evaluation.ipynb
+          - ogbench/method/22_portable.ipynb
         - section: Data
           contents:
           - ogbench/data/00_headings.ipynb
@@ -73,15 +82,26 @@ website:
           - ogbench/data/07_counts.ipynb
           - ogbench/data/08_measurements.ipynb
           - ogbench/data/09_groups.ipynb
-          - ogbench/data/10_reader.ipynb
-          - ogbench/data/11_interactions.ipynb
-          - ogbench/data/12_datasets.ipynb
-          - ogbench/data/13_simulation.ipynb
+          - ogbench/data/10_clinical.ipynb
+          - ogbench/data/11_matrices.ipynb
+          - ogbench/data/12_reader.ipynb
+          - ogbench/data/13_new_samples.ipynb
+          - ogbench/data/14_studies.ipynb
+          - ogbench/data/15_stored_model.ipynb
+          - ogbench/data/16_interactions.ipynb
+          - ogbench/data/17_datasets.ipynb
+          - ogbench/data/18_public_cohorts.ipynb
+          - ogbench/data/19_simulation.ipynb
         - section: Public functions
           contents:
           - ogbench/api/00_wording.ipynb
           - ogbench/api/01_figures.ipynb
-          - ogbench/api/02_compare.ipynb
+          - ogbench/api/02_genes.ipynb
+          - ogbench/api/03_comparison.ipynb
+          - ogbench/api/04_compare.ipynb
+          - ogbench/api/05_fit.ipynb
+          - ogbench/api/06_calibration.ipynb
+          - ogbench/api/07_predict.ipynb
         - section: Experiments
           contents:
           - ogbench/experiments/00_stored.ipynb
@@ -92,10 +112,11 @@ website:
           - ogbench/experiments/05_claims.ipynb
           - ogbench/experiments/06_models.ipynb
           - ogbench/experiments/07_controls.ipynb
-          - ogbench/experiments/08_authors_grid.ipynb
-          - ogbench/experiments/09_findings.ipynb
-          - ogbench/experiments/10_explorer.ipynb
-          - ogbench/experiments/11_bench.ipynb
+          - ogbench/experiments/08_beyond.ipynb
+          - ogbench/experiments/09_authors_grid.ipynb
+          - ogbench/experiments/10_findings.ipynb
+          - ogbench/experiments/11_explorer.ipynb
+          - ogbench/experiments/12_bench.ipynb
       - section: The offloading score
         contents:
         - section: Method

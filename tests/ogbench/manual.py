@@ -4,11 +4,15 @@ import gzip
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from omni_nb.ogbench.data import interactions
 
-SMALLER_COMMANDS = {"ogbench": "--folds 2 --repeats 1 --epochs 1 --no-controls --jobs 1 --data-dir data"}
+SMALLER_COMMANDS = {
+    "ogbench": "--folds 2 --repeats 1 --epochs 1 --no-controls --jobs 1 --data-dir data",
+    "ogbench predict": "--seed 0",
+}
 SMALLER_CALLS = {"compare": {"folds": 2, "repeats": 1, "epochs": 1, "controls": False, "jobs": 1}}
 
 
@@ -23,6 +27,15 @@ def write_files(rng):
     clinical = pd.DataFrame({"ER": ["positive", "negative"] * 20, "patient": range(40), "chip": list("aabb") * 10})
     genes.assign(ER=clinical["ER"].to_numpy()).to_csv("cohort.csv", index_label="sample")
     genes.T.to_csv("expression.tsv.gz", sep="\t", index_label="gene")
+    rng = np.random.default_rng(1)  # so that the other papers' files do not depend on these
+    for name in ("mrna", "protein"):
+        (genes + rng.normal(size=genes.shape)).to_csv(f"{name}.csv", index_label="sample")
+    others = (3 + genes + rng.normal(size=genes.shape)).rename(index="next_{}".format)
+    others.assign(ER=clinical["ER"].to_numpy()).to_csv("next.csv", index_label="sample")
+    clinical = clinical.assign(
+        age=rng.integers(40, 80, 40), stage=rng.choice(["I", "II"], 40), hospital=["A"] * 20 + ["B"] * 20
+    )
+    clinical = clinical.assign(os_months=rng.exponential(30, 40).round(1), os_event=[1, 1, 1, 0] * 10)
     clinical.set_index(genes.index).to_csv("clinical.csv", index_label="sample")
     string = {
         "links": ["protein1 protein2 combined_score", *(f"P{n} P{n + 1} 900" for n in range(11))],

@@ -106,9 +106,12 @@ class NeuralClassifier(OmicsClassifier):
         if isinstance(network, networks.WithCovariates):
             self._start_from_covariates(network.clinical, values[:, nodes:], targets)
         self.model_ = network.to(usable_device(self.device))
-        epochs = self.epochs or max(MIN_EPOCHS, math.ceil(MIN_UPDATES / self._updates_per_epoch(len(values))))
+        epochs = self.epochs or self._usual_epochs(len(values))
         schedule = Schedule(epochs, self.learning_rate, self.batch_size, self.patience, self.warmup, self.task)
         return self._tensor(values), self._target_tensor(targets), schedule
+
+    def _usual_epochs(self, samples: int) -> int:
+        return max(MIN_EPOCHS, math.ceil(MIN_UPDATES / self._updates_per_epoch(samples)))
 
     def _updates_per_epoch(self, samples: int) -> int:
         return max(samples // self.batch_size, 1)
@@ -165,6 +168,9 @@ class MLPClassifier(NeuralClassifier):
 
     widths: tuple[int, ...] = (32, 64, 16)
     batch_norm: bool = False
+
+    def _usual_epochs(self, samples: int) -> int:
+        return super()._usual_epochs(samples) // (3 if self.task == "number" else 1)
 
     def _network(self, nodes: int) -> nn.Module:
         return networks.perceptron(nodes, self.widths, len(self.classes_), self.dropout, self.batch_norm)

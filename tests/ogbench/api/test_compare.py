@@ -60,7 +60,7 @@ def test_a_graph_without_edges_gives_no_verdict(table):
 @pytest.mark.parametrize(
     "options, message",
     [
-        ({"label": "g0"}, "two or more classes"),
+        ({"label": "g0", "task": "classes"}, "two or more classes"),
         ({"models": "gcnn"}, "Did you mean 'gcn'"),
         ({"models": ["gcn", "gcn"]}, "name of its own"),
         ({"models": [RidgeClassifier]}, "instance"),

@@ -1,4 +1,4 @@
-"""The readers of the published R files, on invented files in their layout."""
+"""The readers of the published R files, on invented tables in their layout."""
 
 from dataclasses import replace
 
@@ -13,13 +13,13 @@ from omni_nb.ogbench.data import public_cohorts
 
 @pytest.fixture
 def publish(tmp_path, monkeypatch):
+    files = {}
+    monkeypatch.setattr(rdata, "read_rda", lambda path: files[path.name])
+
     def write(key, **objects):
         variant = public_cohorts.COHORT_FILES[key]
-        for table in objects.values():  # rdata writes only the older kind of text
-            table.index = table.index.astype("string[python]")
-            for name in table.select_dtypes("str"):
-                table[name] = table[name].astype("string[python]")
-        rdata.write_rda(tmp_path / variant.name, objects)
+        files[variant.name] = objects
+        (tmp_path / variant.name).touch()
         monkeypatch.setitem(public_cohorts.COHORT_FILES, key, replace(variant, sha256=None))
 
     return write
