@@ -18,7 +18,9 @@ def calibration_table(predictions: pd.DataFrame) -> pd.DataFrame:
     columns = [name for name in predictions if name.startswith("p_")]
     bins = int(np.clip(len(predictions) // 15, 1, 8))
     rows = []
-    for column in columns[1:] if len(columns) == 2 else columns:
+    if len(columns) == 2:
+        columns = [min(columns, key=lambda column: (predictions["label"] == column[2:]).sum())]
+    for column in columns:
         ordered = predictions.sort_values(column, kind="stable")
         for places in np.array_split(np.arange(len(ordered)), bins):
             part = ordered.iloc[places]
@@ -64,7 +66,10 @@ def plot_risks(predictions: pd.DataFrame) -> Chart:
         for part, label, dashes in zip(thirds, ("Low risk", "Middle", "High risk"), ("-", "--", ":"), strict=True):
             if len(part):
                 curve = stats.ecdf(stats.CensoredData.right_censored(part["time"], part["event"] == 0)).sf
-                axes.step([0, *curve.quantiles], [1, *curve.probabilities], where="post", linestyle=dashes, label=label)
-        axes.set(xlabel="Time", ylabel="Share without the event", ylim=(0, 1.02))
+                steps = [0, *curve.quantiles], [1, *curve.probabilities]
+                (line,) = axes.step(*steps, where="post", linestyle=dashes, label=f"{label} ({len(part)})")
+                censored = part["time"][part["event"] == 0]
+                axes.plot(censored, curve.evaluate(censored), "|", color=line.get_color())
+        axes.set(xlabel="Time (a tick marks a censored patient)", ylabel="Share without the event", ylim=(0, 1.02))
         axes.legend()
     return figure

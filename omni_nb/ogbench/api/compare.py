@@ -23,7 +23,7 @@ from ..data.clinical import SheetRoles
 from ..data.interactions import load_interactions
 from ..data.new_samples import Panel, read_new_samples
 from ..data.reader import read_cohort
-from ..data.studies import each_study_held_out, with_genes, with_test
+from ..data.studies import each_study_held_out, with_findable_genes, with_genes, with_test
 from ..method.arms import Arm, control_arms, covariate_arm, make_arms
 from ..method.cohort import Cohort
 from ..method.evaluation import MARGIN, evaluate
@@ -120,6 +120,7 @@ def compare(
     study: str | None = None,
     standardise: str = "auto",
     shared_with: Tables | None = None,
+    merge_repeats: bool = False,
     models: str | Sequence[Any] | Mapping[str, Any] = ("elastic_net", "mlp", "gcn"),
     graph: str | Path | pd.DataFrame = "wgcna",
     group: str | None = None,
@@ -159,6 +160,10 @@ def compare(
         The column with each sample's class or number, in `samples` if that is given and otherwise in `matrix`.
     time, event
         For survival, in place of `label`.
+    shared_with
+        Another matrix. Only the genes that it has too are used.
+    merge_repeats
+        Average features with the same name, and drop those with none, as `fit`, `test` and `shared_with` always do.
     models
         Names, classes of PyG modules, `(name, estimator)` pairs for any scikit-learn estimators, or a mapping from
         names to any of those.
@@ -189,6 +194,8 @@ def compare(
     _check_options(margin, standardise, test is not None, test_samples is not None, study is not None)
     roles = {"time": time, "event": event, "covariates": covariates, "study": study}
     cohort = read_cohort(matrix, label, samples, group, batch, exclude, transform, task, test is not None, **roles)
+    if merge_repeats or shared_with is not None or test is not None:
+        cohort = with_findable_genes(cohort)
     if shared_with is not None:
         cohort = _shared_with(cohort, shared_with)
     if test is not None:

@@ -24,6 +24,7 @@ from .comparison import Comparison, ComparisonRun
 from .genes import genes_in_words
 from .wording import omics_answer
 from ..data.clinical import listed_names
+from ..data.matrices import AS_COUNTS
 from ..data.new_samples import Panel
 from ..data.stored_model import KeptModel, model_files
 from ..method.arms import own_estimators
@@ -49,13 +50,14 @@ def _kept(run: ComparisonRun, name: str, transform: str) -> KeptModel:
     with warnings.catch_warnings(action="ignore"):  # the folds have given the same ones
         model, _ = on_one_thread(fit_tuned, run.arms[name], cohort, everything, run.protocol.budget)
     module = getattr(model, "module", None)
+    used = run.parameters["transform"].split(", ")
     return KeptModel(
         name=name,
-        model=PortableModel.of(name, model),
+        model=PortableModel.of(name, model, cohort.features),
         panel=Panel.of(cohort),
         scale=Scale.of(cohort.genes, cohort.task, cohort.labels),
         covariates=listed_names(run.parameters["covariates"]),
-        transform=transform,
+        transforms=[AS_COUNTS if (transform, each) == ("auto", "logcpm") else transform for each in used],
         module=module and f"{module.__module__}:{module.__name__}",
         trained_on=cohort.inputs.get("matrix", {}).get("sha256"),
     )
@@ -177,6 +179,7 @@ def fit(
         raise InputError("fit takes no test cohort, which would then choose the model. Use predict, or compare.")
     for name, estimator in own_estimators(models).items():
         portable_kind(name, estimator)  # which refuses, before any work, a model that cannot be saved
+    options["merge_repeats"] = True
     comparison = compare(matrix, label, models=models, controls=controls, transform=transform, **options)
     run = comparison._run
     name = _winner(run)

@@ -111,7 +111,10 @@ def plot_subnetwork(genes: pd.DataFrame, edges: pd.DataFrame) -> Chart:
 
     finding = f"The graph has {len(edges)} edge(s) among the {len(genes)} most important features"
     with chart(finding, 6) as (figure, axes):
-        lines = [places.loc[list(pair)].to_numpy() for pair in edges.to_numpy()]
+        along = np.linspace(0, 1, 20)[:, None]
+        bow = 1 - along * (1 - along)  # towards the centre, so that near neighbours' edges stay apart
+        ends = [places.loc[list(pair)].to_numpy() for pair in edges.to_numpy()]
+        lines = [bow * (first + along * (second - first)) for first, second in ends]
         axes.add_collection(LineCollection(lines, color="0.55", linewidth=0.8, zorder=1))
         for is_stable, label, colour in (True, "Stable", PALETTE[0]), (False, "Not stable", "white"):
             rows = genes["stable"] == is_stable

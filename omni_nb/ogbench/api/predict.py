@@ -54,7 +54,7 @@ def _missing_genes(kept: KeptModel, new: NewSamples) -> tuple[pd.DataFrame, list
     remedy = "Fit again with --shared-with and this matrix, to use only the genes that both have."
     if len(used) - len(missing) < LEAST_FOUND * len(used):
         raise InputError(f"{lack} That leaves too few to predict from. {remedy}")
-    return table, [f"{lack} They are held at their training means, which weakens the model. {remedy}"]
+    return table, [f"{lack} They are estimated from the others, which can weaken the model."]
 
 # %% ../../../nbs/ogbench/api/07_predict.ipynb #scores
 def _scores(kept: KeptModel, labelled: pd.DataFrame, groups: np.ndarray, seed: int) -> pd.DataFrame:
@@ -149,8 +149,12 @@ class Predictions(Result):
         doubts = []
         if self._kept.trained_on and self._kept.trained_on == self._new.inputs.get("matrix", {}).get("sha256"):
             doubts.append("This is the matrix that the model was trained on, so its predictions flatter it.")
-        if task == "classes" and len(self._predictions) >= 10 and self._predictions["predicted"].nunique() == 1:
-            doubts.append("Every sample is given the same class. Unless you expect that, the model does not suit them.")
+        if task == "classes" and len(self._predictions) >= 10:
+            commonest = self._predictions["predicted"].value_counts(normalize=True).max()
+            if commonest >= 0.95:
+                doubts.append(
+                    f"{commonest:.0%} of the samples get the same class. If that surprises you, doubt the model."
+                )
         metric, chance = TASKS[task].chance
         low = "low" if metric == TASKS[task].metric else f"{metric}_low"
         if len(self._scores) and self._scores[low].item() <= chance:
@@ -164,7 +168,7 @@ class Predictions(Result):
         task = self._kept.panel.task
         if task == "classes":
             table = calibration_table(labelled)
-            caption = "Training weighs the classes equally, so expect a rare class's probabilities to be too high."
+            caption = "Points off the line can come from another mix of classes, since training weighs them equally."
             yield Section("calibration", "Calibration", caption, table, plot_calibration(table), rows=0)
         elif task == "number":
             yield Section("calibration", "Calibration", "On the line, the two agree.", figure=plot_numbers(labelled))
@@ -268,9 +272,9 @@ def predict(
     kept, own_module, records = _opened(model, module)
     task = kept.panel.task
     roles = _roles_for(kept, label=label, time=time, event=event, group=group)
-    new = read_new_samples(matrix, samples, roles, kept.panel, transform or kept.transform)
+    new = read_new_samples(matrix, samples, roles, kept.panel, transform or kept.transforms)
     missing, missing_notes = _missing_genes(kept, new)
-    genes, scale_notes = on_scale(kept.scale, new.genes, standardise, new.name)
+    genes, scale_notes = on_scale(kept.scale, new.genes, standardise, new.name, kept.panel.matrices)
     notes = new.notes + missing_notes + scale_notes
 
     values = pd.concat([genes, new.covariates], axis=1).reindex(columns=kept.model.columns)
@@ -283,8 +287,8 @@ def predict(
         if is_testable(task, new.labels):
             scores = _scores(kept, table[new.labelled], new.groups[new.labelled], seed)
         else:
-            notes.append("The samples all have one outcome, so there are no scores.")
-    parameters = {**vars(roles), "standardise": standardise, "transform": transform or kept.transform, "seed": seed}
+            notes.append("There are no scores: those need at least two samples whose outcomes differ.")
+    parameters = {**vars(roles), "standardise": standardise, "transform": transform, "seed": seed}
     return Predictions(
         kept, new, table, scores, missing, notes, parameters, records | new.inputs, monotonic() - started
     )

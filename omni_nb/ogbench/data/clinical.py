@@ -178,7 +178,7 @@ def read_covariates(samples: Samples, names: Sequence[str]) -> pd.DataFrame:
             raise InputError(f"{samples.sheet_where}: the covariate {name!r} has {words.nunique()} values; at most 30.")
         for word in sorted(words.dropna().unique()):
             columns[f"{heading}={word}"] = np.where(words.isna(), np.nan, words == word)
-    return pd.DataFrame(columns, index=range(len(samples.ids)))
+    return pd.DataFrame(columns, range(len(samples.ids)), pd.Index(list(columns), dtype="str"), dtype=float)
 
 # %% ../../../nbs/ogbench/data/10_clinical.ipynb #aligned
 def covariates_like(covariates: pd.DataFrame, trained: Sequence[str], where: str) -> pd.DataFrame:

@@ -210,7 +210,9 @@ def _repeats_sheet(cells: pd.DataFrame, sheet: pd.DataFrame) -> np.ndarray:
 
 # %% ../../../nbs/ogbench/data/05_layout.ipynb #annotations
 _ANNOTATIONS = re.compile(
-    r"|chr|chrom(osome)?|start|end|stop|(gene[ _]?)?length|width|entrez.*|gene[ _]?id", re.IGNORECASE
+    r"|chr|chrom(osome)?|start|end|stop|(gene[ _]?)?length|width|entrez.*|gene[ _]?id|base_?mean|ave_?expr|mean|median|"
+    r"average|sum|total|sd|variance|log2?_?f(c|oldchange)|log_?cpm|lfcse|stat|(adj\.)?[pq][._ -]?val(ue)?|padj|fdr",
+    re.IGNORECASE,
 )
 
 # %% ../../../nbs/ogbench/data/05_layout.ipynb #matched
@@ -259,14 +261,22 @@ def _with_sheet(matrix: InputTable, sheet: InputTable, roles: Sequence[str]) -> 
 # %% ../../../nbs/ogbench/data/05_layout.ipynb #by-genes
 def _by_genes(source: InputTable, genes: Collection[str]) -> Samples:
     table = source.table
-    known = set(map(folded, genes))
+    known = {folded(name).partition("|")[0] for name in genes}
 
     def count(names: Sequence[str]) -> int:
-        return len(known.intersection(map(folded, names)))
+        return len(known.intersection(folded(name).partition("|")[0] for name in names))
 
     is_symbols = np.asarray(table.columns.str.contains(SYMBOLS, case=False))
     naming = [place for place in range(table.shape[1]) if place < 2 or is_symbols[place]]
-    if count(table.columns.tolist()) >= max(count(clean_names(table.iloc[:, place]).tolist()) for place in naming):
+    in_header = count(table.columns.tolist())
+    in_rows = max(count(clean_names(table.iloc[:, place]).tolist()) for place in naming)
+    if not in_header and not in_rows:
+        raise InputError(
+            f"{source.where} has none of the training genes, such as {some(list(genes)[:3])}. Its header starts "
+            f"{some(table.columns[:3])}, and its first column {some(table.iloc[:3, 0])}. Use the same kind of name, "
+            "or add a column called symbol."
+        )
+    if in_header >= in_rows:
         return _in_rows(source, _id_column(source, []), [])
     place = _name_column(table, np.zeros(table.shape[1], dtype=bool)) or 0
     is_sample = np.zeros(table.shape[1], dtype=bool)

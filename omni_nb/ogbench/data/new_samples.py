@@ -8,7 +8,7 @@ __all__ = ['Panel', 'matched_genes', 'NewSamples', 'read_new_samples']
 # %% ../../../nbs/ogbench/data/13_new_samples.ipynb #imports
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -34,12 +34,15 @@ class Panel:
     matrices: tuple[str, ...] = ()
     task: str = "classes"
     classes: tuple[str, ...] = ()
+    amounts: dict[str, list[float]] = field(default_factory=dict)  # the mean and SD of each covariate that is a number
 
     @classmethod
     def of(cls, cohort: Cohort) -> "Panel":
         symbols = cohort.genes.columns.to_series() if cohort.identifiers is None else cohort.identifiers
         classes = np.unique(cohort.labels).tolist() if cohort.task == "classes" else []
-        return cls(symbols[cohort.genes.columns], cohort.covariates, cohort.matrices, cohort.task, tuple(classes))
+        numbers = cohort.features[[name for name in cohort.covariates if "=" not in name]]
+        amounts = {name: [column.mean(), column.std()] for name, column in numbers.items() if column.nunique() > 1}
+        return cls(symbols[cohort.genes.columns], cohort.covariates, cohort.matrices, cohort.task, (*classes,), amounts)
 
 # %% ../../../nbs/ogbench/data/13_new_samples.ipynb #keys
 def _keys(symbols: pd.Series, has_prefix: bool) -> pd.DataFrame:
@@ -50,6 +53,7 @@ def _keys(symbols: pd.Series, has_prefix: bool) -> pd.DataFrame:
         name = "" if re.fullmatch(r"unnamed(#\d+)?", name) else folded(name)
         symbol = folded(symbol) if isinstance(symbol, str) else ""
         is_own = symbol in ("", re.sub(r"#\d+$", "", name))
+        symbol = re.sub(r"\|\d+$", "", symbol)  # TCGA writes ESR1|2099
         symbol = re.sub(r"^(sept|march)(?:in|f)(\d+)$", r"\1\2", symbol)  # renamed in 2020
         rows.append((name and f"{prefix}:{name}", symbol and f"{prefix}:{symbol}", is_own))
     return pd.DataFrame(rows, columns=["name", "symbol", "is_own"])
@@ -66,11 +70,13 @@ def matched_genes(panel: Panel, features: pd.DataFrame, symbols: pd.Series) -> p
     their_symbols = theirs["symbol"].to_numpy()
     is_their_own = theirs["is_own"].to_numpy()
     values = features.to_numpy(float)
+    has_own_probes = set(ours["symbol"][ours["name"].isin(theirs["name"][~theirs["is_own"]]) & ~ours["is_own"]])
     columns = {}
     for feature, gene in zip(panel.symbols.index, ours.itertuples(), strict=True):
         named = by_name.get(gene.name, []) if gene.name else []
         places = [place for place in named if gene.is_own or is_their_own[place] or their_symbols[place] == gene.symbol]
-        if gene.symbol and (not places or (gene.is_own and gene.symbol in by_symbol)):
+        is_absent_probe = not len(named) and gene.symbol in has_own_probes
+        if gene.symbol and not is_absent_probe and (not places or (gene.is_own and gene.symbol in by_symbol)):
             places = by_symbol.get(gene.symbol, [])
         probes = values[:, places]
         present = (~np.isnan(probes)).sum(1)
@@ -116,16 +122,41 @@ def _as_trained(labels: np.ndarray, panel: Panel, where: str) -> np.ndarray:
         )
     return np.array(panel.classes)[places]
 
+# %% ../../../nbs/ogbench/data/13_new_samples.ipynb #covariates
+def _covariate_notes(covariates: pd.DataFrame, panel: Panel, where: str) -> list[str]:
+    notes = []
+    for column, (mean, spread) in panel.amounts.items():
+        typical = covariates[column].dropna().median() if covariates[column].count() else mean
+        if abs(typical - mean) > 5 * spread:
+            name = column.removeprefix("covariate:")
+            far = f"{where}: {name!r} is about {typical:.4g}, and was about {mean:.4g} in training."
+            if covariates[column].count() >= 3:
+                raise InputError(f"{far} Give it in the same units.")
+            notes.append(f"{far} Check its units.")
+    gaps = {
+        column.removeprefix("covariate:").partition("=")[0]: count for column, count in covariates.isna().sum().items()
+    }
+    return notes + [
+        f"{count:,} sample(s) have no {name!r}, which is held at its training mean."
+        for name, count in gaps.items()
+        if count
+    ]
+
 # %% ../../../nbs/ogbench/data/13_new_samples.ipynb #read
 @collector_paused()
-def read_new_samples(matrix: Any, samples: Any, roles: SheetRoles, panel: Panel, transform: str) -> NewSamples:
+def read_new_samples(
+    matrix: Any, samples: Any, roles: SheetRoles, panel: Panel, transform: str | Sequence[str]
+) -> NewSamples:
     """Read another cohort. It is an error if it has none of the panel's genes."""
     known: Sequence[str] = [*panel.symbols.dropna(), *(name.rpartition(":")[2] for name in panel.symbols.index)]
-    matrices = read_matrices(_in_panel_order(matrix, panel), samples, roles.names, known)
+    try:
+        matrices = read_matrices(_in_panel_order(matrix, panel), samples, roles.names, known)
+    except InputError as error:
+        if not any(f" {name!r} in " in str(error) for name in roles.covariates):
+            raise
+        raise InputError(f"The model needs the covariates {some(roles.covariates)}. {error}") from None
     measured = matrices.as_numbers().joined(transform)
     found = measured.samples
-    if not len(found.ids):
-        raise InputError(f"No sample of {found.where} has values.")
     genes = matched_genes(panel, found.cells, measured.identifiers)
     if genes.shape[1] == 0:
         raise InputError(
@@ -146,6 +177,7 @@ def read_new_samples(matrix: Any, samples: Any, roles: SheetRoles, panel: Panel,
     ties += patient_ties(found.sheet)
     groups = groups_of(ties) if ties else np.array([f"\t{row}" for row in range(len(found.ids))])
     covariates = covariates.set_axis(genes.index)
+    notes = found.notes + _covariate_notes(covariates, panel, found.sheet_where)
     return NewSamples(
-        cohort_name(matrix), genes, covariates, labelled, labels, groups, found.notes, found.left_out, matrices.inputs
+        cohort_name(matrix), genes, covariates, labelled, labels, groups, notes, found.left_out, matrices.inputs
     )

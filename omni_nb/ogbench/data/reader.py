@@ -132,6 +132,8 @@ def read_cohort(
     notes = found.notes + value_notes(found.cells)
     if kind == "number" and task == "auto":
         notes.append(f"{label!r} is taken as a number to predict. --task classes overrules that.")
+    if kind == "classes" and task == "auto" and len(set(labels)) > 10 and np.char.isdigit(labels).all():
+        notes.append(f"{label!r} is taken as {len(set(labels))} classes. If it is an amount, add --task number.")
     notes += [f"Folds keep whole {tie.reason}." for tie in (ties if group is None else ties[1:])]
     covariates = read_covariates(found, roles.covariates).set_axis(found.cells.index)
     return Cohort(

@@ -37,7 +37,7 @@ class KeptModel:
     panel: Panel
     scale: Scale
     covariates: list[str]  # the columns of the sample sheet
-    transform: str
+    transforms: list[str]  # for each matrix
     module: str | None = None  # the name of a user's class, which is never imported unless they name it again
     trained_on: str | None = None  # the hash of the first matrix
 
@@ -69,9 +69,9 @@ def _restored(about: dict[str, Any], arrays: dict[str, np.ndarray]) -> KeptModel
         raise ValueError("its settings do not fit its weights")
     return KeptModel(
         model=model,
-        panel=Panel(symbols, task=about["panel"]["task"], **lists),
+        panel=Panel(symbols, task=about["panel"]["task"], amounts=about["panel"]["amounts"], **lists),
         scale=Scale(genes, about["scale"]["samples"]),
-        **{name: about[name] for name in ("name", "covariates", "transform", "module", "trained_on")},
+        **{name: about[name] for name in ("name", "covariates", "transforms", "module", "trained_on")},
     )
 
 # %% ../../../nbs/ogbench/data/15_stored_model.ipynb #load

@@ -28,7 +28,10 @@ def _expected_gradients(model: NeuralClassifier, values: np.ndarray, rng: np.ran
         gradients = []
         for points in model._tensor(others + along * (values - others)).split(32):
             scores = network(points.requires_grad_()).sum(0)
-            gradients.append(torch.stack([torch.autograd.grad(each, points, retain_graph=True)[0] for each in scores]))
+            by_output = [
+                torch.autograd.grad(each, points, retain_graph=True, materialize_grads=True)[0] for each in scores
+            ]
+            gradients.append(torch.stack(by_output).detach())
         total += (values - others)[..., None] * torch.cat(gradients, 1).permute(1, 2, 0).cpu().numpy()
     return total / draws
 

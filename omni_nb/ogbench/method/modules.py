@@ -18,6 +18,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
+from torch_geometric.nn import MessagePassing
 
 from ...core.errors import InputError, is_machine_fault
 from .networks import GraphNetwork, encoder
@@ -57,6 +58,9 @@ class ModuleBackbone(nn.Module):
         super().__init__()
         self.encoder = encoder(1, width)
         self.module = module
+        for layer in module.modules():
+            if isinstance(layer, MessagePassing) and getattr(layer, "cached", False):
+                layer.cached = False
         self.register_buffer("edge_index", edge_index, persistent=False)
         self.takes = list(inspect.signature(module.forward).parameters)
 
@@ -73,8 +77,21 @@ class ModuleBackbone(nn.Module):
         else:
             out = self.module(rows, edges)
         if not isinstance(out, Tensor) or out.dim() != 2 or len(out) not in (len(rows), patients):
-            raise ValueError("forward must return a matrix with a row for each node, or for each patient")
+            raise InputError("A module's forward must return one matrix, with a row for each node or for each patient")
         return out.reshape(patients, -1, out.shape[1]).transpose(0, 1)
+
+# %% ../../../nbs/ogbench/method/15_modules.ipynb #trial
+def _tried(backbone: ModuleBackbone, nodes: int) -> tuple[int, int]:
+    """The rows and columns that it gives for one patient."""
+    patients = torch.arange(3.0 * nodes).sin().view(nodes, 3, 1)
+    with torch.no_grad():
+        alone = backbone.eval()(patients[:, 2:])[:, 0]
+        in_company = backbone(patients)[:, 2]
+    if alone.shape != in_company.shape or not torch.allclose(
+        alone, in_company, rtol=1e-2, atol=1e-3 * alone.abs().max().item()
+    ):
+        raise ValueError("a patient's output depends on the others in the batch, or is random outside training")
+    return len(alone), alone.shape[1]
 
 # %% ../../../nbs/ogbench/method/15_modules.ipynb #estimator
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -115,9 +132,8 @@ class ModuleClassifier(GraphClassifier):
         if not is_module_class(self.module):
             raise InputError("module must be a subclass of torch.nn.Module. Give the class, and not an instance.")
         try:
-            backbone = ModuleBackbone(self.module(**self._arguments()), edge_index, self.width).eval()
-            with torch.no_grad():
-                rows, _, width = backbone(torch.zeros(nodes, 2, 1)).shape
+            backbone = ModuleBackbone(self.module(**self._arguments()), edge_index, self.width)
+            rows, width = _tried(backbone, nodes)
         except Exception as error:  # the user's code may raise anything
             if is_machine_fault(error):
                 raise

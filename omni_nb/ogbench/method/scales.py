@@ -6,6 +6,7 @@
 __all__ = ['STANDARDISE', 'FEWEST_TO_STANDARDISE', 'Scale', 'Shift', 'shift_from', 'on_scale', 'studies_on_one_scale']
 
 # %% ../../../nbs/ogbench/method/17_scales.ipynb #imports
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,14 +49,12 @@ class Shift:
     """How a cohort's quiet genes differ from training's."""
 
     distance: float
-    factor: float
+    factor: float | None  # if there are enough samples to tell
     is_shifted: bool
 
     def __str__(self) -> str:
-        return (
-            f"genes that are unrelated to the outcome have moved by {self.distance:.1f} standard deviations, "
-            f"and their spread has changed by a factor of {self.factor:.1f}"
-        )
+        moved = f"genes that are unrelated to the outcome have moved by {self.distance:.1f} standard deviations"
+        return moved if self.factor is None else f"{moved}, and their spread by a factor of {self.factor:.1f}"
 
 # %% ../../../nbs/ogbench/method/17_scales.ipynb #measure
 def shift_from(scale: Scale, values: pd.DataFrame) -> Shift:
@@ -65,22 +64,23 @@ def shift_from(scale: Scale, values: pd.DataFrame) -> Shift:
     standardised = (values[quiet.index] - quiet["mean"]) / quiet["spread"]
     noise = np.sqrt(1 / len(values) + 1 / scale.samples)
     distance = standardised.mean().abs().median()
-    log_factor = 0.0
-    if len(values) >= FEWEST_TO_STANDARDISE:
-        log_factor = np.log(standardised.std().clip(1e-3)).abs().median()
+    if len(values) < FEWEST_TO_STANDARDISE:
+        return Shift(distance, None, bool(distance > 0.25 + 0.9 * noise))
+    log_factor = np.log(standardised.std().clip(1e-3)).abs().median()
     return Shift(distance, np.exp(log_factor), bool(distance > 0.25 + 1.5 * noise or log_factor > 0.3 + 1.5 * noise))
 
 # %% ../../../nbs/ogbench/method/17_scales.ipynb #decide
-def on_scale(scale: Scale, values: pd.DataFrame, standardise: str, name: str) -> tuple[pd.DataFrame, list[str]]:
-    """The values to predict from, and a note if they were standardised, or if they should have been."""
-    if standardise not in STANDARDISE:
-        raise unknown("value", standardise, STANDARDISE, "standardise")
+def _one_matrix(scale: Scale, values: pd.DataFrame, standardise: str, name: str) -> tuple[pd.DataFrame, list[str]]:
     shift = shift_from(scale, values)
     moved = f"{name} is on another scale than the training samples: {shift}."
     if standardise == "training":
         return values, [f"{moved} Its values are used as they are, as asked."] if shift.is_shifted else []
     if standardise == "auto" and not shift.is_shifted:
-        return values, []
+        unsure = (
+            f"{name} has too few samples to rule out a shift of scale. "
+            "Trust these predictions only if the samples were measured and normalised as training's were."
+        )
+        return values, [unsure] if len(values) < FEWEST_TO_STANDARDISE else []
     cause = moved if shift.is_shifted else f"{name} shows no shift of scale, but standardising was asked for."
     if len(values) < FEWEST_TO_STANDARDISE:
         raise InputError(
@@ -93,6 +93,24 @@ def on_scale(scale: Scale, values: pd.DataFrame, standardise: str, name: str) ->
         "--standardise training overrules that."
     ]
 
+# %% ../../../nbs/ogbench/method/17_scales.ipynb #on-scale
+def on_scale(
+    scale: Scale, values: pd.DataFrame, standardise: str, name: str, matrices: Sequence[str] = ()
+) -> tuple[pd.DataFrame, list[str]]:
+    """The values to predict from, and notes on what was standardised, or should have been."""
+    if standardise not in STANDARDISE:
+        raise unknown("value", standardise, STANDARDISE, "standardise")
+    if not matrices:
+        return _one_matrix(scale, values, standardise, name)
+    parts = []
+    notes = []
+    for matrix in matrices:
+        part = values.loc[:, values.columns.str.startswith(f"{matrix}:")]
+        moved, more = _one_matrix(scale, part, standardise, f"{name}, in {matrix},") if part.size else (part, [])
+        parts.append(moved)
+        notes += more
+    return pd.concat(parts, axis=1)[values.columns], notes
+
 # %% ../../../nbs/ogbench/method/17_scales.ipynb #studies
 def studies_on_one_scale(cohort: Cohort, studies: np.ndarray, standardise: str) -> Cohort:
     """The cohort with these `studies`, and each of them on the scale of the largest. Covariates are left alone."""
@@ -103,7 +121,7 @@ def studies_on_one_scale(cohort: Cohort, studies: np.ndarray, standardise: str) 
     values = cohort.features.to_numpy(float, copy=True)
     notes = list(cohort.notes)
     for name in sizes.index.drop(largest):
-        moved, more = on_scale(scale, genes[studies == name], standardise, f"The study {name!r}")
+        moved, more = on_scale(scale, genes[studies == name], standardise, f"The study {name!r}", cohort.matrices)
         values[studies == name, : genes.shape[1]] = moved.to_numpy()
         notes += more
     features = pd.DataFrame(values, cohort.features.index, cohort.features.columns)

@@ -167,14 +167,18 @@ from torch_geometric.nn import GCNConv, global_mean_pool
 class Pooling(nn.Module):
     def __init__(self, in_channels):
         super().__init__()
-        self.conv = GCNConv(in_channels, 5)
+        self.conv = GCNConv(in_channels, 5, cached=True)
 
     def forward(self, x, edge_index, batch):
         return global_mean_pool(self.conv(x, edge_index).relu(), batch)
 
 class OnData(Pooling):
     def forward(self, data):
-        return self.conv(data.x, data.edge_index)
+        return self.conv(data.x.detach(), data.edge_index)
+
+class Mixing(Pooling):
+    def forward(self, x, edge_index):
+        return x - x.mean(0)
 """
 
 
@@ -188,3 +192,5 @@ def test_your_own_module_gets_the_graph_the_budget_and_the_controls(table, tmp_p
     for name in ("Pooling", "OnData", "GraphSAGE"):
         assert graphs["edges"][name] == graphs["edges"][f"{name}_rewired"] > graphs["edges"][f"{name}_empty"] == 0
     assert len(result.controls) == 6 and "unequal" not in " ".join(result.warnings)
+    with pytest.raises(InputError, match="depends on the others in the batch"):
+        compare(table, "status", models="my_networks:Mixing", **SHORT)

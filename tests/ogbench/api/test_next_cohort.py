@@ -98,7 +98,8 @@ def test_a_cohort_of_one_class_on_the_same_scale_is_left_alone(model, patients, 
     for seed in range(1, 6):
         genes, _ = patients(samples, seed=seed, ill=1, effect=3)
         result = predict(model, genes)
-        assert set(result.predictions["predicted"]) == {"ill"} and "scale" not in " ".join(result.warnings)
+        assert set(result.predictions["predicted"]) == {"ill"} and "another scale" not in " ".join(result.warnings)
+        assert ("too few samples to rule out" in " ".join(result.warnings)) == (samples < 10)
 
 
 def test_labels_change_no_prediction_and_lose_no_sample(model, patients):
@@ -123,8 +124,12 @@ def test_numbers_and_survival_with_covariates(patients, outcome, tmp_path):
     assert result.scores.iloc[0, 2] > 0.65 and (tmp_path / "next/figures/calibration.png").is_file()
     with pytest.raises(InputError, match="'sex=female', but the training samples"):
         predict(tmp_path / "m", others, samples=theirs.assign(sex="female"))
-    with pytest.raises(InputError, match="Unknown column 'age'"):
+    with pytest.raises(InputError, match="needs the covariates 'age', 'sex'"):
         predict(tmp_path / "m", others)
+    with pytest.raises(InputError, match="'age' is about .*same units"):
+        predict(tmp_path / "m", others, samples=theirs.assign(age=365 * theirs["age"]))
+    empty = predict(tmp_path / "m", others, samples=theirs.assign(age=np.nan, sex=None))
+    assert sum("90 sample(s) have no" in text for text in empty.warnings) == 2
 
 
 def test_several_matrices_go_by_their_names(patients):
@@ -137,6 +142,32 @@ def test_several_matrices_go_by_their_names(patients):
     np.testing.assert_array_equal(chances(by_name), chances(predict(model, [others, more_noise])))
     with pytest.raises(InputError, match="needs as many"):
         predict(model, others)
+    with pytest.raises(InputError, match="No sample has values in methylation"):
+        predict(model, [others, more_noise * np.nan])
+    with pytest.raises(InputError, match="none of the sample ids"):
+        predict(model, [others, noise])
+
+
+def test_each_matrix_has_a_scale_of_its_own(patients):
+    (genes, clinical), (others, theirs) = patients(genes=80), patients(genes=80, seed=1)
+    model = fit([genes.iloc[:, :12], genes.iloc[:, 12:]], "status", samples=clinical, models="elastic_net", **SHORT)
+    result = predict(model, [others.iloc[:, :12] + 4, others.iloc[:, 12:]], "status", samples=theirs)
+    assert result.scores["macro_f1"].item() > 0.8 and sum("another scale" in text for text in result.warnings) == 1
+
+
+def test_rows_with_one_symbol_give_the_same_in_any_order(patients):
+    genes, clinical = patients()
+    rows = pd.concat([genes.T, genes.T[:5] ** 2 / 16, genes.T[5:7].set_axis(["", ""])]).rename_axis("gene")
+    model = fit(rows, "status", samples=clinical, models="elastic_net", **SHORT)
+    np.testing.assert_allclose(chances(predict(model, rows)), chances(predict(model, rows[::-1].assign(baseMean=1.5))))
+
+
+def test_one_sample_of_counts_is_normalised_as_training_was(patients):
+    genes, clinical = patients(genes=12)
+    counts = (2**genes * np.random.default_rng(0).uniform(1, 9, (90, 1))).round()
+    model = fit(counts, "status", samples=clinical, models="elastic_net", **SHORT)
+    singly = [chances(predict(model, counts[row : row + 1], standardise="training")) for row in range(4)]
+    np.testing.assert_allclose(np.vstack(singly), chances(predict(model, counts))[:4])
 
 
 def test_the_first_model_stays_unless_another_is_clearly_better(patients):
@@ -198,3 +229,10 @@ def test_a_glioma_model_travels(omics):
     results = [predict(model, other, "grade") for other in others]
     assert len(shared) == 267 and all(result.predictions["predicted"].nunique() == 2 for result in results)
     assert np.mean([result.scores["macro_f1"].item() for result in results]) >= 0.60
+
+
+def test_it_travels_too_when_half_its_genes_are_missing(omics):
+    model = fit(omics / "glioma_gravendeel.csv.gz", "grade", models="elastic_net", **SHORT)
+    for name in ("freije", "phillips", "sun", "petalidis"):
+        result = predict(model, omics / f"glioma_{name}.csv.gz", "grade")
+        assert len(result.missing) > 60 and result.predictions["predicted"].nunique() == 2

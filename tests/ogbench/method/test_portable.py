@@ -22,7 +22,7 @@ def test_the_arrays_predict_what_the_estimator_does(name, outcome, patients):
         "survival": ("survival", clinical[["os_event", "os_months"]].set_axis(["event", "time"], axis=1)),
     }[outcome]
     model = MODELS[name].but(task=task, covariates=["age"], epochs=1, max_nodes=8).estimator.fit(table, y)
-    portable = PortableModel.of(name, model)
+    portable = PortableModel.of(name, model, table)
     expected = model.predict_proba(table) if task == "classes" else model.predict(table)[:, None]
     np.testing.assert_allclose(portable.outputs(table[portable.columns].to_numpy()), expected, atol=1e-5)
     assert portable.columns[8:] == ["age"] and expected.std(0).min() > 0
