@@ -62,14 +62,16 @@ website:
           - ogbench/method/12_cox.ipynb
           - ogbench/method/13_classical.ipynb
           - ogbench/method/14_neural.ipynb
-          - ogbench/method/15_modules.ipynb
-          - ogbench/method/16_arms.ipynb
-          - ogbench/method/17_scales.ipynb
-          - ogbench/method/18_protocol.ipynb
-          - ogbench/method/19_attribution.ipynb
-          - ogbench/method/20_fitting.ipynb
-          - ogbench/method/21_evaluation.ipynb
-          - ogbench/method/22_portable.ipynb
+          - ogbench/method/15_architectures.ipynb
+          - ogbench/method/16_modules.ipynb
+          - ogbench/method/17_arms.ipynb
+          - ogbench/method/18_scales.ipynb
+          - ogbench/method/19_protocol.ipynb
+          - ogbench/method/20_attribution.ipynb
+          - ogbench/method/21_fitting.ipynb
+          - ogbench/method/22_evaluation.ipynb
+          - ogbench/method/23_filling.ipynb
+          - ogbench/method/24_portable.ipynb
         - section: Data
           contents:
           - ogbench/data/00_headings.ipynb

@@ -23,7 +23,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None)
 Matrix = Annotated[
     list[Path],
     Argument(
-        metavar="MATRIX...",
+        metavar="MATRIX",
         help="Measurements: CSV, TSV, gzip, Parquet, xlsx, h5ad or a GEO series matrix. Several are joined by sample.",
     ),
 ]

@@ -8,14 +8,14 @@ from .api.predict import Predictions, predict
 from .data.interactions import read_graph
 from .method.layers import share_graph
 from .method.modules import ModuleClassifier
-from .method.neural import (
+from .method.neural import MLPClassifier
+from .method.architectures import (
     ChebNetClassifier,
     GATv2Classifier,
     GCNClassifier,
     GINClassifier,
     GPSClassifier,
     MLAGNNClassifier,
-    MLPClassifier,
     SAGEClassifier,
     SAGNClassifier,
 )

@@ -70,7 +70,10 @@ def as_numbers(samples: Samples) -> Samples:
     samples = samples.without_columns(_not_measured(samples), note)
     is_tally = np.asarray(samples.cells.columns.str.fullmatch(TALLIES), dtype=bool)
     samples = samples.without_columns(is_tally, "These count reads that belong to no gene, and are left out: {}.")
-    is_summary = np.asarray(samples.cells.columns.str.fullmatch("totals?|sum|mean|average", case=False), dtype=bool)
+    summary = "(grand )?totals?|sum|mean|average"
+    is_summary_row = pd.Index(samples.ids).astype(str).str.strip().str.fullmatch(summary, case=False)
+    samples = samples.without_rows(np.asarray(is_summary_row, dtype=bool), "sum up the other samples")
+    is_summary = np.asarray(samples.cells.columns.str.fullmatch(summary, case=False), dtype=bool)
     samples = samples.without_columns(is_summary, "These sum up the other features, and are left out: {}.")
     try:
         values, is_numeric = numbers_in(samples.cells, samples.where, samples.transposed)

@@ -65,6 +65,13 @@ def test_genes_are_matched_by_symbol(model, patients, saved, tmp_path):
     np.testing.assert_allclose(chances(result), chances(predict(model, genes)), atol=1e-9)
 
 
+def test_a_row_of_totals_is_no_sample(model, patients):
+    genes, _ = patients(seed=1)
+    result = predict(model, pd.concat([genes, genes.sum().to_frame("Total").T]))
+    np.testing.assert_array_equal(chances(result), chances(predict(model, genes)))
+    assert list(result.left_out["sample"]) == ["Total"]
+
+
 def test_missing_genes_are_named_and_too_many_are_refused(model, patients):
     genes, _ = patients(seed=1)
     result = predict(model, genes.drop(columns="G1").assign(G2=np.nan))
