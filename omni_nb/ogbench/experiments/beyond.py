@@ -99,7 +99,7 @@ def from_one_study(design: Design, cohort: Cohort) -> Experiment:
 # %% ../../../nbs/ogbench/experiments/08_beyond.ipynb #survival
 def against_cox(design: Design, cohort: Cohort, folds: int = 5) -> Experiment:
     """XGBoost, the MLP, and GCN with its twins, against penalised Cox regression."""
-    arms = design.arms("elastic_net,xgboost,mlp,gcn", task="survival")
+    arms = design.arms("elastic_net,xgboost,mlp,gcn", task="survival", dropout=0.1)
     protocol = replace(design.fixed, folds=folds)
     evaluation = evaluate([(cohort, arms | control_arms(arms))], protocol, design.jobs, "Survival")
     scores = evaluation.scores().reset_index()

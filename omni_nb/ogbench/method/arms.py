@@ -115,6 +115,8 @@ def _own_arm(model: OmicsClassifier, grid: Mapping[str, Sequence[Any]], settings
     for key, value in model.get_params().items():
         if key not in ("task", "covariates") and repr(value) != repr(getattr(usual.estimator, key, None)):
             chosen.add(key)
+    if isinstance(model, neural.MLPClassifier) and settings.get("task") == "survival" and "dropout" not in grid:
+        settings = {"dropout": 0.3} | settings
     space = grid or {key: values for key, values in usual.space.items() if key not in chosen}
     return Arm(model, space).but(**{key: value for key, value in settings.items() if key not in chosen})
 

@@ -194,3 +194,10 @@ def test_your_own_module_gets_the_graph_the_budget_and_the_controls(table, tmp_p
     assert len(result.controls) == 6 and "unequal" not in " ".join(result.warnings)
     with pytest.raises(InputError, match="depends on the others in the batch"):
         compare(table, "status", models="my_networks:Mixing", **SHORT)
+
+
+@pytest.mark.long
+def test_on_colon_survival_the_mlp_is_near_penalised_cox(omics):
+    result = compare(omics / "colon_gse17538.csv.gz", **SURVIVAL, models="elastic_net,mlp", jobs=1, progress=False)
+    print(result.differences[["difference", "low", "high"]], result.scores)
+    assert score(result) > 0.6 and abs(result.differences["difference"].item()) < 0.03

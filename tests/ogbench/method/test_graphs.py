@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import linprog
 
 from omni_nb.ogbench.method import graphs
 from omni_nb.ogbench.method.selection import select_nodes
@@ -55,3 +56,13 @@ def test_rewiring_takes_a_real_graphs_overlap_far_below_a_plain_shuffles(gse3143
     shuffled, rewired = (graphs.rewire(graph, 0, rounds) for rounds in (20, 200))
     assert 0.09 < graph.share_kept_in(rewired) < graph.share_kept_in(shuffled) / 2
     np.testing.assert_array_equal(rewired.degrees, graph.degrees)
+
+
+def test_around_a_tight_cluster_rewiring_comes_near_the_least_overlap_that_the_degrees_allow():
+    rng = np.random.default_rng(0)
+    graph = graphs.wgcna_graph(rng.normal(size=(200, 60)) + rng.normal(size=(200, 1)) * np.linspace(0, 1, 60) ** 4)
+    ends = np.triu_indices(60, 1)
+    incidence = np.eye(60)[ends[0]].T + np.eye(60)[ends[1]].T
+    least = linprog(graph.adjacency().toarray()[ends], A_eq=incidence, b_eq=graph.degrees, bounds=(0, 1)).fun
+    assert 0.2 < least / len(graph.edges) <= graph.share_kept_in(graphs.rewire(graph, 0)) + 1e-6
+    assert graph.share_kept_in(graphs.rewire(graph, 0)) < least / len(graph.edges) + 0.06
