@@ -4507,6 +4507,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                'omni_nb/ogbench/method/layers.py'),
                                                'omni_nb.ogbench.method.layers._check_hooks': ( 'ogbench/method/layers.html#_check_hooks',
                                                                                                'omni_nb/ogbench/method/layers.py'),
+                                               'omni_nb.ogbench.method.layers._keep_freed_memory': ( 'ogbench/method/layers.html#_keep_freed_memory',
+                                                                                                     'omni_nb/ogbench/method/layers.py'),
                                                'omni_nb.ogbench.method.layers._plus_linear': ( 'ogbench/method/layers.html#_plus_linear',
                                                                                                'omni_nb/ogbench/method/layers.py'),
                                                'omni_nb.ogbench.method.layers._source_to_target': ( 'ogbench/method/layers.html#_source_to_target',

@@ -33,12 +33,17 @@ def _check_hooks(conv: MessagePassing) -> None:
             "Remove it, put the hook on the shared layer, or call the PyG layer itself."
         )
 
+# %% ../../../nbs/ogbench/method/08_layers.ipynb #memory
+def _keep_freed_memory() -> None:
+    torch.empty(31 * 2**20, dtype=torch.uint8)  # never written to, so it costs no memory itself
+
 # %% ../../../nbs/ogbench/method/08_layers.ipynb #sharedlayer
 class SharedLayer(nn.Module):
     """A PyG layer bound to one graph."""
 
     def __init__(self, conv: MessagePassing, num_nodes: int) -> None:
         _check_hooks(conv)
+        _keep_freed_memory()
         vars(self)["_original"] = conv  # not as a child module, which would list its parameters twice
         was_training = conv.training
         super().__init__()
