@@ -274,7 +274,8 @@ def predict(
     roles = _roles_for(kept, label=label, time=time, event=event, group=group)
     new = read_new_samples(matrix, samples, roles, kept.panel, transform or kept.transforms)
     missing, missing_notes = _missing_genes(kept, new)
-    genes, scale_notes = on_scale(kept.scale, new.genes, standardise, new.name, kept.panel.matrices)
+    is_mixed = not new.labelled.all() or is_testable(task, new.labels)
+    genes, scale_notes = on_scale(kept.scale, new.genes, standardise, new.name, kept.panel.matrices, is_mixed)
     notes = new.notes + missing_notes + scale_notes
 
     values = pd.concat([genes, new.covariates], axis=1).reindex(columns=kept.model.columns)

@@ -14,7 +14,7 @@ import pandas as pd
 
 from ...core.errors import InputError, unknown
 from .cohort import Cohort
-from .outcomes import outcome_columns
+from .outcomes import is_testable, outcome_columns
 
 # %% ../../../nbs/ogbench/method/18_scales.ipynb #modes
 STANDARDISE = ("auto", "cohort", "training")
@@ -70,7 +70,9 @@ def shift_from(scale: Scale, values: pd.DataFrame) -> Shift:
     return Shift(distance, np.exp(log_factor), bool(distance > 0.25 + 1.5 * noise or log_factor > 0.3 + 1.5 * noise))
 
 # %% ../../../nbs/ogbench/method/18_scales.ipynb #decide
-def _one_matrix(scale: Scale, values: pd.DataFrame, standardise: str, name: str) -> tuple[pd.DataFrame, list[str]]:
+def _one_matrix(
+    scale: Scale, values: pd.DataFrame, standardise: str, name: str, is_mixed: bool
+) -> tuple[pd.DataFrame, list[str]]:
     shift = shift_from(scale, values)
     moved = f"{name} is on another scale than the training samples: {shift}."
     if standardise == "training":
@@ -88,6 +90,11 @@ def _one_matrix(scale: Scale, values: pd.DataFrame, standardise: str, name: str)
             "Give more samples from the same source, or process them as the training samples were. "
             "--standardise training uses them as they are."
         )
+    if standardise == "auto" and not is_mixed:
+        raise InputError(
+            f"{cause} Its samples all have one outcome, which standardising them by themselves would erase. "
+            "Add samples with other outcomes from the same source, or normalise both cohorts to one reference."
+        )
     return scale.rescaled(values), [
         f"{cause} Each gene was standardised within that cohort, which assumes a mix of outcomes like training's. "
         "--standardise training overrules that."
@@ -95,18 +102,20 @@ def _one_matrix(scale: Scale, values: pd.DataFrame, standardise: str, name: str)
 
 # %% ../../../nbs/ogbench/method/18_scales.ipynb #on-scale
 def on_scale(
-    scale: Scale, values: pd.DataFrame, standardise: str, name: str, matrices: Sequence[str] = ()
+    scale: Scale, values: pd.DataFrame, standardise: str, name: str, matrices: Sequence[str] = (), is_mixed: bool = True
 ) -> tuple[pd.DataFrame, list[str]]:
     """The values to predict from, and notes on what was standardised, or should have been."""
     if standardise not in STANDARDISE:
         raise unknown("value", standardise, STANDARDISE, "standardise")
     if not matrices:
-        return _one_matrix(scale, values, standardise, name)
+        return _one_matrix(scale, values, standardise, name, is_mixed)
     parts = []
     notes = []
     for matrix in matrices:
         part = values.loc[:, values.columns.str.startswith(f"{matrix}:")]
-        moved, more = _one_matrix(scale, part, standardise, f"{name}, in {matrix},") if part.size else (part, [])
+        moved, more = (
+            _one_matrix(scale, part, standardise, f"{name}, in {matrix},", is_mixed) if part.size else (part, [])
+        )
         parts.append(moved)
         notes += more
     return pd.concat(parts, axis=1)[values.columns], notes
@@ -115,13 +124,16 @@ def on_scale(
 def studies_on_one_scale(cohort: Cohort, studies: np.ndarray, standardise: str) -> Cohort:
     """The cohort with these `studies`, and each of them on the scale of the largest. Covariates are left alone."""
     sizes = pd.Series(studies).value_counts()
-    largest = next((name for name in sizes.index if name not in cohort.held_out), sizes.index[0])
+    mixed = [name for name in sizes.index if is_testable(cohort.task, cohort.labels[studies == name])]
+    largest = next((name for name in mixed if name not in cohort.held_out), mixed[0])
     genes = cohort.genes
     scale = Scale.of(genes[studies == largest], cohort.task, cohort.labels[studies == largest])
     values = cohort.features.to_numpy(float, copy=True)
     notes = list(cohort.notes)
     for name in sizes.index.drop(largest):
-        moved, more = on_scale(scale, genes[studies == name], standardise, f"The study {name!r}", cohort.matrices)
+        moved, more = on_scale(
+            scale, genes[studies == name], standardise, f"The study {name!r}", cohort.matrices, name in mixed
+        )
         values[studies == name, : genes.shape[1]] = moved.to_numpy()
         notes += more
     features = pd.DataFrame(values, cohort.features.index, cohort.features.columns)

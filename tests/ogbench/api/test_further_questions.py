@@ -133,6 +133,19 @@ def test_each_study_is_held_out_in_turn(studies, tmp_path):
     assert (tmp_path / "out/tables/studies.csv").is_file()
 
 
+def test_a_study_of_one_class_is_no_reference_and_is_never_standardised(patients):
+    tables = []
+    for seed, (name, ill) in enumerate({"a": 0.5, "b": 0.5, "tumours": 1}.items()):
+        genes, clinical = patients(samples=60, seed=seed, ill=ill, effect=3)
+        tables.append(genes.assign(status=clinical["status"], origin=name))
+    tables[1].iloc[:, :30] += 4
+    result = compare(pd.concat(tables), "status", study="origin", **LINEAR)
+    assert [text.split("'")[1] for text in result.warnings if "another scale" in text] == ["b"] and score(result) > 0.9
+    tables[2].iloc[:, :30] -= 4
+    with pytest.raises(InputError, match="'tumours' is on another scale.*one outcome"):
+        compare(pd.concat(tables), "status", study="origin", **LINEAR)
+
+
 def test_a_test_cohorts_labels_take_no_part_and_its_copies_are_not_trained_on(studies):
     flipped = studies["b"].assign(status=studies["b"]["status"].to_numpy()[::-1])
     honest, tampered = (compare(studies["a"], "status", test=test, **LINEAR) for test in (studies["b"], flipped))

@@ -98,6 +98,8 @@ def test_another_scale_is_standardised_unless_overruled(model, patients):
     assert any("same class" in text for text in given.warnings)
     with pytest.raises(InputError, match="another scale.*5 sample"):
         predict(model, shifted[:5])
+    with pytest.raises(InputError, match="another scale.*one outcome"):
+        predict(model, shifted[:45].assign(status="ill"), "status")
 
 
 @pytest.mark.parametrize("samples", [1, 3, 12, 200])
