@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['Papers', 'Profile', 'Overrides', 'DataDir', 'Seed', 'Jobs', 'Scheduler', 'Out', 'Device', 'Latex', 'Encoding',
-           'PairedCommand', 'run_verb']
+           'ModelUrl', 'ModelName', 'Concurrency', 'KeyVariable', 'Replies', 'Timeout', 'MaxTokens', 'AllowHttp',
+           'PairedCommand', 'run_verb', 'with_model']
 
 # %% ../../nbs/cli/00_options.ipynb #imports
 import os
@@ -17,6 +18,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from ..core.errors import InputError
+from ..core.llm.language_model import LanguageModel
 from ..core.run.environment import cluster, table_encoding
 
 # %% ../../nbs/cli/00_options.ipynb #options
@@ -89,3 +91,23 @@ def run_verb(paper: str, function: str, options: dict[str, Any], command: str = 
         result = getattr(import_module(f"omni_nb.{paper}"), function)(**options)
         result.save(out, latex)
     print(result, f"Report: {out / 'report.html'}", sep="\n")
+
+# %% ../../nbs/cli/00_options.ipynb #model
+ModelUrl = Annotated[str | None, Option(help="An OpenAI-compatible address. Without one, nothing is sent anywhere.")]
+ModelName = Annotated[str | None, Option(help="The name of the language model there.")]
+Concurrency = Annotated[int, Option(help="Calls at a time.", min=1)]
+KeyVariable = Annotated[str, Option(help="The environment variable that holds the key.")]
+Replies = Annotated[Path | None, Option(help="The folder of stored replies. By default, in your cache.")]
+Timeout = Annotated[float, Option(help="Seconds to wait for one reply.")]
+MaxTokens = Annotated[int | None, Option(help="The most tokens in one reply.", min=1)]
+AllowHttp = Annotated[bool, Option("--allow-http", help="Let text and the key go unencrypted to another machine.")]
+
+
+def with_model(options: dict[str, Any]) -> dict[str, Any]:
+    """A command's options, with those for a language model made into one `model`, or None."""
+    names = ("samples", "concurrency", "key_variable", "cache", "timeout", "max_tokens", "allow_http")
+    settings: dict[str, Any] = {"samples": 1} | {name: options.pop(name) for name in names if name in options}
+    url = options.pop("model_url")
+    if url is not None or options["model"] is not None:
+        options["model"] = LanguageModel(url or "", options["model"] or "", seed=options.get("seed", 0), **settings)
+    return options

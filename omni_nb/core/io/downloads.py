@@ -47,7 +47,7 @@ def check_hash(path: Path, expected: str | None) -> Path:
     return path
 
 # %% ../../../nbs/core/io/13_downloads.ipynb #obtain
-def obtain(title: str, variants: Sequence[Variant], data_dir: str | Path | None = None) -> Path:
+def obtain(title: str, variants: Sequence[Variant], data_dir: str | Path | None = None, progress: bool = True) -> Path:
     """The first variant that is in `data_dir` or, failing that, the first that has an address, downloaded."""
     if data_dir and not Path(data_dir).is_dir():
         raise InputError(f"The data folder {data_dir} does not exist.")
@@ -60,7 +60,7 @@ def obtain(title: str, variants: Sequence[Variant], data_dir: str | Path | None 
         raise InputError(f"{title} has no public address. {remedy}")
     url = mirrored(online.url)
     try:
-        return Path(pooch.retrieve(url, online.sha256, online.name, cache_folder(), progressbar=True))
+        return Path(pooch.retrieve(url, online.sha256, online.name, cache_folder(), progressbar=progress))
     except (OSError, ValueError) as error:
         cause = "it does not have the expected hash" if "hash" in str(error) else type(error).__name__
         raise InputError(f"Could not download {title} from {url} ({cause}). {remedy}") from error

@@ -8,7 +8,9 @@ __all__ = ['LARGE_BYTES', 'without_questions', 'parse_table', 'read_parquet', 'r
 # %% ../../../nbs/core/io/09_tables.ipynb #import-csv-import-gzip
 import csv
 import io
+from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
 
@@ -56,8 +58,9 @@ def _head(text: TableText) -> tuple[dict[int, list[str]], dict[int, int]]:
 
 # %% ../../../nbs/core/io/09_tables.ipynb #as_text
 def _all_text(text: TableText, start: int, header: list[str]) -> pd.DataFrame:
-    numbers: list[int] = []
+    numbers = array("q")
     cells: list[str] = []
+    stripped = lru_cache(2**16)(str.strip)  # so that a name that repeats is held once
     for number, row, _ in _filled_rows(text):
         if number <= start or is_remark(row, header):
             continue
@@ -68,21 +71,22 @@ def _all_text(text: TableText, start: int, header: list[str]) -> pd.DataFrame:
             )
         check_cells(text.where, len(cells))
         numbers.append(number)
-        cells.extend(map(str.strip, row))
+        cells.extend(map(stripped, row))
     values = np.array(cells, dtype=object).reshape(len(numbers), len(header))
-    return pd.DataFrame(values, numbers, header, dtype=object)
+    return pd.DataFrame(values, np.array(numbers), header, dtype=object, copy=False)
 
 # %% ../../../nbs/core/io/09_tables.ipynb #with_gaps
 def _tidied(table: pd.DataFrame, missing: Collection[str]) -> pd.DataFrame:
     """The table with None for its gaps, and without the guards that our own reports put before formulas."""
     is_text = (table.dtypes == "object").to_numpy()
     cells = table.loc[:, is_text].to_numpy(object).flatten("F")
-    is_word = np.fromiter(map(isinstance, cells, repeat(str)), bool, len(cells))
     gaps = frozenset(missing)
-    words = cells[is_word].tolist()
-    if "'" in "".join(words):
-        words = [unguarded(cell) for cell in words]
-    cells[is_word] = [None if cell in gaps else cell for cell in words]
+    for part in np.array_split(cells, 1 + len(cells) // 1_000_000):
+        is_word = np.fromiter(map(isinstance, part, repeat(str)), bool, len(part))
+        words = part[is_word].tolist()
+        if "'" in "".join(words):
+            words = [unguarded(cell) for cell in words]
+        part[is_word] = [None if cell in gaps else cell for cell in words]
     cells = cells.reshape(is_text.sum(), len(table)).T
     text = pd.DataFrame(cells, table.index, np.flatnonzero(is_text), dtype=object, copy=False)
     numbers = table.loc[:, ~is_text].set_axis(np.flatnonzero(~is_text), axis=1)

@@ -72,11 +72,14 @@ class ServerOptions(NamedTuple):
     formats_refused: int = 0
     seed: bool = True
     limit: str = "max_tokens"
+    temperature: bool = True
 
     def despite(self, complaint: str, form: ReplyForm) -> "ServerOptions | None":
         """The options to try next, if the complaint is about one of these."""
         if self.seed and re.search(r"seed\b", complaint, re.IGNORECASE):
             return self._replace(seed=False)
+        if self.temperature and form.temperature is not None and "temperature" in complaint.lower():
+            return self._replace(temperature=False)
         if self.limit == "max_tokens" and "max_completion_tokens" in complaint:
             return self._replace(limit="max_completion_tokens")
         asks_for_json = self.formats_refused < len(_response_formats(form))
@@ -91,6 +94,8 @@ class ServerOptions(NamedTuple):
             arguments["response_format"] = formats[0]
         if self.seed:
             arguments["seed"] = seed
+        if self.temperature and form.temperature is not None:
+            arguments["temperature"] = form.temperature
         if max_tokens:
             arguments[self.limit] = max_tokens
         return arguments
@@ -103,6 +108,7 @@ class Failure:
     reason: str
     lies_with: Literal["question", "request", "server"]
     message: str = ""  # the server's own, which may quote the request
+    cut: str | None = None  # what there was of a reply that reached its limit of tokens
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.message}" if self.message else self.reason
@@ -274,12 +280,13 @@ class Client:
         choice = done.choices[0]
         content = _content(choice.message)
         reply = request.form.read(content)
-        if reply is not None:
+        is_cut = choice.finish_reason == "length"
+        if reply is not None and not (is_cut and request.form.must_end):
             request.store(content)
             return reply
-        if choice.finish_reason == "length":
+        if is_cut:
             reason = "The reply was cut off at its limit of tokens. Raise --max-tokens, or the server's."
-            return Failure(reason, "question")
+            return Failure(reason, "question", cut=content or "")
         if choice.message.refusal or choice.finish_reason == "content_filter":
             return Failure("The model refused", "question", self._quoted(choice.message.refusal or "content filter"))
         return None

@@ -31,6 +31,8 @@ class ReplyForm(Generic[Parsed]):
     schema: dict[str, Any] | None = None
     name: str = "reply"  # of the schema, as the server is told
     noun: str = "question"  # what our messages call the thing that was asked about
+    temperature: float | None = None  # by default, the server's own
+    must_end: bool = False  # a reply that was cut off is a failure, even if it can be read
 
     def read(self, content: object) -> Parsed | None:
         return self.parse(content) if isinstance(content, str) else None

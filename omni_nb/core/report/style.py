@@ -57,6 +57,7 @@ class Chart(Figure):
     lacking: frozenset[str] = frozenset()  # once it is drawn, the characters that no font has
     finding: str = ""  # its headline
     recipe: Any = None  # how to draw it again from tables, if it can be
+    panel_width: float = 1.5  # the least, in inches, at which a panel can be read in print or on a phone
 
     def to_bytes(self, format: str = "png", dpi: int = 130) -> bytes:
         buffer = io.BytesIO()
@@ -67,8 +68,9 @@ class Chart(Figure):
             self.savefig(buffer, format=format, dpi=dpi)
         return buffer.getvalue()
 
-    def _repr_png_(self) -> bytes:
-        return self.to_bytes(dpi=96)
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Once pyplot is in use, IPython would pass over a `_repr_png_`, and its alt text with it."""
+        return {"image/png": self.to_bytes(dpi=96)}, {"image/png": {"alt": self.finding}}
 
 # %% ../../../nbs/core/report/03_style.ipynb #wrapped
 def _printed_panels(figure: Chart, panel_width: float, nrows: int = 1, ncols: int = 1, **subplots: Any) -> Any:
@@ -104,6 +106,7 @@ def chart(finding: str, height: float = 4, panel_width: float = 1.5, **subplots:
             figure.suptitle(textwrap.fill(finding, 84), x=0.01, ha="left", fontsize=11, fontweight="bold")
             panels = figure.subplots(**subplots)
         figure.finding = finding
+        figure.panel_width = panel_width
         yield figure, panels
 
 # %% ../../../nbs/core/report/03_style.ipynb #draw-intervals

@@ -20,8 +20,9 @@ from matplotlib.image import imread
 
 from ..errors import InputError
 from ..io.records import file_record, other_data
+from ..report.page import Section
 from ..report.released import command_of
-from ..report.report import Report, Section
+from ..report.report import Report
 from ..report.result import Result
 from ..report.tolerances import Tolerance
 from .checks import ABSENT, Check, cell_checks, claim_checks, metric_checks

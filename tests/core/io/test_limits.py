@@ -16,7 +16,8 @@ from omni_nb.core.io import files, matrices, tables
 from omni_nb.core.io.numbers import numeric_columns
 from omni_nb.core.io.tables import read_table
 from omni_nb.core.io.texts import read_text
-from omni_nb.core.report.report import Report, Section
+from omni_nb.core.report.page import Section
+from omni_nb.core.report.report import Report
 from omni_nb.offloading import score
 
 

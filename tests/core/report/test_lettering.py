@@ -13,7 +13,8 @@ from omni_nb.core.io.spreadsheets import csv_text, guarded, unguarded
 from omni_nb.core.io.tables import read_table
 from omni_nb.core.report.latex import latex_table, needs_unicode_engine
 from omni_nb.core.report.lettering import fitted
-from omni_nb.core.report.report import Report, Section
+from omni_nb.core.report.page import Section
+from omni_nb.core.report.report import Report
 from omni_nb.core.report.style import chart, draw_intervals
 
 AWKWARD = ["[pilot] 1", "*star", "β-3 ≥ −2", "<4> | 5%", r"a\b ~ ^ & $ # _ {", "two\n\nlines", "Ångström ± µ", "Ω₂"]

@@ -7,7 +7,8 @@ import pytest
 
 from omni_nb import InputError, RunError
 from omni_nb.core.io.records import sha256
-from omni_nb.core.report.report import Report, Section
+from omni_nb.core.report.page import Section
+from omni_nb.core.report.report import Report
 from omni_nb.core.report.report_json import read_json
 from omni_nb.core.report.style import chart
 
@@ -67,3 +68,12 @@ def test_text_stays_text(tmp_path):
 def test_a_metric_must_be_a_number():
     with pytest.raises(RunError, match="f1.gcn"):
         Report("a").record("f1", {"gcn": float("nan")}, 0.1)
+
+
+def test_the_page_counts_the_rows_that_it_shows_and_has_no_empty_section(tmp_path):
+    table = pd.DataFrame({"a": range(19)})
+    sections = [Section("long", "Long", "", table, rows=15), Section("file", "Only a file", "Why.", table, rows=0)]
+    Report("Title", {"require": ["Li", "O"]}, sections=sections).write(tmp_path / "out")
+    page = (tmp_path / "out/report.html").read_text()
+    assert 'The first 15 are shown. The whole table has 19 rows: <a href="tables/long.csv">' in page
+    assert "<h2>Only a file" not in page and 'href="tables/file.csv"' in page and "require = Li, O;" in page

@@ -34,7 +34,8 @@ if fate == "old_name": from omni_nb.core.errors import gone
 
 import pandas as pd
 from omni_nb.core.report.claims import Claim, Rule
-from omni_nb.core.report.report import Report, Section
+from omni_nb.core.report.page import Section
+from omni_nb.core.report.report import Report
 
 report = Report("Toy", inputs={"data": {"variant": fate, "sha256": "0" if fate == "fine" else "1"}})
 report.record("toy", {"size": size, "seed": seed}, 0.1)

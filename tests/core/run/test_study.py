@@ -6,7 +6,7 @@ import pytest
 from omni_nb import InputError
 from omni_nb.core.report.claims import Claim, Rule
 from omni_nb.core.report.experiment import Experiment
-from omni_nb.core.report.report import Section
+from omni_nb.core.report.page import Section
 from omni_nb.core.report.report_json import fingerprint, read_json
 from omni_nb.core.run.exports import unexported
 from omni_nb.core.run.settings import load_settings, parameters_cell

@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 from omni_nb.core.report.claims import Claim, Rule
+from omni_nb.core.report.page import Section
 from omni_nb.core.report.redrawing import redrawable
-from omni_nb.core.report.report import Report, Section
+from omni_nb.core.report.report import Report
 from omni_nb.core.report.tolerances import Tolerance
 from omni_nb.offloading.experiments.figures import plot_rivals
 

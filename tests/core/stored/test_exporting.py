@@ -15,10 +15,10 @@ from matplotlib.text import Text
 
 from omni_nb import InputError, export, read_report
 from omni_nb.core.report.latex import latex_table
+from omni_nb.core.report.printing import inches, printed
 from omni_nb.core.report.redrawing import drawing_function
 from omni_nb.core.run.settings import load_settings
 from omni_nb.core.stored.citing import numbers_tex
-from omni_nb.core.stored.printing import inches, printed
 
 PAPERS = load_settings().names("papers")
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
