@@ -13,8 +13,24 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from .options import Encoding, Jobs, Latex, Out, Scheduler, Seed, run_verb
-from ..core.llm.language_model import LanguageModel
+from omni_nb.cli.options import (
+    AllowHttp,
+    Concurrency,
+    Encoding,
+    Jobs,
+    KeyVariable,
+    Latex,
+    MaxTokens,
+    ModelName,
+    ModelUrl,
+    Out,
+    Replies,
+    Scheduler,
+    Seed,
+    Timeout,
+    run_verb,
+    with_model,
+)
 
 # %% ../../nbs/cli/02_offloading.ipynb #app
 app = typer.Typer(
@@ -63,20 +79,16 @@ def score(
     corrections: Annotated[Path | None, Option(help="An edited copy of a report's tables/steps.csv.")] = None,
     text: Annotated[bool, Option(help="Put redacted excerpts in the report, and names on its page.")] = False,
     step_size: StepSize = None,
-    model_url: Annotated[
-        str | None, Option(help="An OpenAI-compatible address. Without one, nothing is sent anywhere.")
-    ] = None,
-    model: Annotated[str | None, Option(help="The name of the language model there.")] = None,
+    model_url: ModelUrl = None,
+    model: ModelName = None,
     preview: Annotated[bool, Option("--preview", help="Send and score nothing; show the calls needed.")] = False,
     samples: Annotated[int, Option(help="Calls for each AI step.", min=1)] = 3,
-    concurrency: Annotated[int, Option(help="Calls at a time.", min=1)] = 4,
-    key_variable: Annotated[str, Option(help="The environment variable that holds the key.")] = "OMNI_NB_API_KEY",
-    cache: Annotated[Path | None, Option(help="The folder of stored replies. By default, in your cache.")] = None,
-    timeout: Annotated[float, Option(help="Seconds to wait for one reply.")] = 120,
-    max_tokens: Annotated[int | None, Option(help="The most tokens in one reply.", min=1)] = None,
-    allow_http: Annotated[
-        bool, Option("--allow-http", help="Let text and the key go unencrypted to another machine.")
-    ] = False,
+    concurrency: Concurrency = 4,
+    key_variable: KeyVariable = "OMNI_NB_API_KEY",
+    cache: Replies = None,
+    timeout: Timeout = 120,
+    max_tokens: MaxTokens = None,
+    allow_http: AllowHttp = False,
     seed: Seed = 0,
     jobs: Jobs = 0,
     scheduler: Scheduler = None,
@@ -84,12 +96,8 @@ def score(
     latex: Latex = False,
 ) -> None:
     """Score transcripts from Claude Code, Codex, SpecStory, Aider or ChatGPT, or a table of steps."""
-    options = dict(locals())
-    for_model = ("samples", "concurrency", "key_variable", "cache", "timeout", "seed", "max_tokens", "allow_http")
-    settings = {name: options.pop(name) for name in for_model}
-    del options["model_url"]
-    if model_url is not None or model is not None:
-        options["model"] = LanguageModel(model_url or "", model or "", **settings)
+    options = with_model(dict(locals()))
+    del options["seed"]
     run_verb("offloading", "score", options)
 
 # %% ../../nbs/cli/02_offloading.ipynb #track

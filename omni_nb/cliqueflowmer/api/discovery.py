@@ -27,7 +27,8 @@ from ..discovery.goal import Goal
 from ..discovery.pool import PROPOSERS
 from ..discovery.rounds import Campaign
 from ..oracle.reference import HOLE
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 
 # %% ../../../nbs/cliqueflowmer/api/07_discovery.ipynb #table

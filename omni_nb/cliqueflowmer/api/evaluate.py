@@ -36,7 +36,8 @@ from ...core.io.numbers import parse_numbers
 from ...core.io.records import file_record
 from ...core.io.sheets import open_sheet
 from ...core.io.tables import find_column, read_table
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 
 # %% ../../../nbs/cliqueflowmer/api/04_evaluate.ipynb #words

@@ -28,7 +28,8 @@ from ..method.network import Network
 from ...core.errors import some
 from ...core.io.ids import with_ids
 from ...core.io.records import file_record
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 
 # %% ../../../nbs/cliqueflowmer/api/02_head.ipynb #fit

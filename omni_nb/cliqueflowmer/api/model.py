@@ -25,7 +25,8 @@ from ..method.entry import usable_crystals
 from ...core.errors import some
 from ...core.io.ids import with_ids
 from ...core.io.records import file_record
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 from ...core.run.devices import usable_device
 

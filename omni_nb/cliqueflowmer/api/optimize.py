@@ -33,7 +33,8 @@ from ..method.proposal import SHORTLIST, propose
 from ..method.search import Search, descend
 from ...core.errors import InputError, RunError
 from ...core.io.ids import with_ids
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 
 # %% ../../../nbs/cliqueflowmer/api/05_optimize.ipynb #check_chemistry
@@ -260,7 +261,9 @@ def optimize(
     if len(table) < keep:
         warnings.append(f"Only {len(table):,} latents decoded to a valid crystal, not {keep:,}.")
     parameters = {"target": checkpoint.target, "maximise": checkpoint.maximise, "starts": starts, "keep": keep}
-    parameters |= vars(search) | vars(how) | vars(chemistry) | {"shortlist": shortlist, "seed": seed}
+    parameters |= vars(search) | vars(how) | {"balanced": balanced, "shortlist": shortlist, "seed": seed}
+    parameters["require"] = [chemical_symbols[number] for number in chemistry.require]
+    parameters["exclude"] = [chemical_symbols[number] for number in chemistry.exclude]
     inputs = joined_inputs(input_records(entries), model._files)
     seconds = time.monotonic() - started
     return Candidates(table, paths, skipped, warnings, parameters, inputs, seconds, [entry.ids for entry in sources])

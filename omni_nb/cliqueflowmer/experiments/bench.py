@@ -31,7 +31,8 @@ from ..method.network import Network
 from ..method.search import Search, descend
 from ..oracle.relaxation import relax
 from ..oracle.summary import rate_interval
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.style import chart
 from ...core.run.parallel import on_one_thread
 

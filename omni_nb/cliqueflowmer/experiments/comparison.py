@@ -21,8 +21,8 @@ from ..method.entry import Entry
 from ..oracle.oracle import classify, score
 from ..oracle.summary import difference_interval, means_and_rates, rate_interval
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.run.shipped_report import ShippedReport
 
 # %% ../../../nbs/cliqueflowmer/experiments/07_comparison.ipynb #scored

@@ -32,8 +32,8 @@ from ..oracle.reference import Reference, load_reference
 from ...core.errors import InputError
 from ...core.io.records import file_record
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.report.tolerances import Tolerance
 from ...core.run.devices import usable_device
 from ...core.run.parallel import on_one_thread, rough_duration

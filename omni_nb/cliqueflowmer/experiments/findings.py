@@ -18,8 +18,8 @@ from .design import TOLERANCE
 from .figures import plot_calibration, plot_crystals, plot_search
 from ..oracle.reference import HOLE
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 
 # %% ../../../nbs/cliqueflowmer/experiments/08_findings.ipynb #paths
 def search_paths(made: Made) -> Experiment:

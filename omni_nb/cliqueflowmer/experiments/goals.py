@@ -37,8 +37,8 @@ from ..method.matching import Catalogue
 from ..oracle.oracle import Oracle
 from ..oracle.reference import MOST_ELEMENTS
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.run.parallel import on_one_thread
 from ...core.seeds import spawn_seeds
 

@@ -18,7 +18,7 @@ from ..method.crystals import composition_shares
 from ..method.decoding import encode
 from ..oracle.summary import mean_estimate
 from ...core.report.experiment import Experiment
-from ...core.report.report import Section
+from ...core.report.page import Section
 from ...core.run.parallel import on_one_thread, run_tasks
 
 # %% ../../../nbs/cliqueflowmer/experiments/09_predictors.ipynb #screens

@@ -20,8 +20,8 @@ from ..method.crystals import formula
 from ..method.decoding import decode, reconstruct
 from ..oracle.summary import difference_interval, rate_interval
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.run.parallel import on_one_thread, run_tasks
 
 # %% ../../../nbs/cliqueflowmer/experiments/04_reconstruction.ipynb #rates

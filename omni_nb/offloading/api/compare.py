@@ -18,7 +18,8 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ...core.io.sheets import Source, open_sheet
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 from .comparison_figures import effects_figure, groups_figure, reliance_figure
 from omni_nb.offloading.api.comparison_wording import (

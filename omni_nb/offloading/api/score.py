@@ -19,7 +19,8 @@ from ...core.io.records import file_record
 from ...core.io.sheets import Sheet, Source, open_sheet
 from ...core.llm.language_model import LanguageModel
 from ...core.llm.redaction import redact
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.report_json import read_json
 from ...core.report.result import Result
 from ...core.report.style import Chart

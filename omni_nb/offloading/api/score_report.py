@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from .figures import plot_breakdown, plot_commits, plot_scores, plot_sensitivity, plot_trend
 from .score_wording import score_answer, score_warnings
 from .scoring import Scoring

@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...core.report.report import Section
+from ...core.report.page import Section
 from .joining import OwnWork, commits_table, uncommitted_table
 from .tables import breakdown_table, scores_table, sensitivity_table, useful_columns_first
 from ..method.offline import Offline

@@ -16,7 +16,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 from ...core.run.parallel import job_count
 from .score_wording import NOT_COMPARABLE, estimator_in_words

@@ -26,8 +26,9 @@ import numpy as np
 import pandas as pd
 
 from ...core.llm.language_model import LanguageModel
+from ...core.report.page import Section
 from ...core.report.provenance import peak_bytes
-from ...core.report.report import Report, Section
+from ...core.report.report import Report
 from ...core.report.style import chart
 from ..api.score import score
 from ..data.examples import write_examples

@@ -12,8 +12,8 @@ from copy import deepcopy
 import pandas as pd
 
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ..api.joining import OwnWork
 from ..api.tables import scores_table
 from .figures import plot_pairs

@@ -15,8 +15,8 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.report.tolerances import Tolerance
 from ...core.run.parallel import run_tasks
 from .figures import plot_power

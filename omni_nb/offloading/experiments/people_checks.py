@@ -20,8 +20,8 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from ...core.errors import RunError
 from ...core.io.sheets import open_sheet
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ..data.cups import cups_events, typing_stretches
 from ..data.public import CHATS, CUPS, cups_csv, replay_chats
 from .figures import plot_rivals, plot_stretches

@@ -19,8 +19,8 @@ from ...core.errors import RunError
 from ...core.io.records import file_record, loaded_record
 from ...core.io.sheets import open_sheet
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ..api.figures import plot_breakdown, plot_sensitivity
 from ..api.score import Scores, score
 from ..api.score_wording import NOT_COMPARABLE

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ..api.compare import compare
 from .figures import plot_rivals
 

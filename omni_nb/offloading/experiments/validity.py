@@ -18,8 +18,8 @@ from scipy import stats
 
 from ...core.errors import RunError
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ..api.figures import plot_sensitivity, plot_timeline
 from ..api.score import Scores, score
 from ..api.timelines import timeline_finding, timeline_table

@@ -15,7 +15,8 @@ from typing import Any
 
 import pandas as pd
 
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 from omni_nb.ogbench.api.figures import (
     curve_summary,

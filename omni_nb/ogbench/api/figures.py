@@ -34,10 +34,12 @@ def model_kinds(models: Iterable[str], arms: Mapping[str, Arm]) -> dict[str, str
 # %% ../../../nbs/ogbench/api/01_figures.ipynb #plot-scores
 def plot_scores(scores: pd.DataFrame, kinds: Mapping[str, str], where: str) -> Chart:
     """A leaderboard. `kinds` gives each model one of `KINDS`, and `where` names the data."""
-    best = scores.iloc[0]
-    others = scores.iloc[1:]
+    best = next(row for model, row in scores.iterrows() if kinds[model] != "control")
+    others = scores.drop(best.name)
     task = task_of(scores)
     finding = f"On {where}, {best.name} scores highest ({best[task.metric]:.2f})"
+    if best.name != scores.index[0]:
+        finding += " of the models, though a control scores more"
     if len(others):
         finding += f"; {(others['high'] >= best['low']).sum()} of the {len(others)} other intervals overlap its own"
     kinds = dict(sorted(kinds.items(), key=lambda item: KINDS.index(item[1])))

@@ -18,7 +18,8 @@ from torch import nn
 
 from ...core.errors import InputError, some
 from ...core.io.records import file_record
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 from .calibration import calibration_table, plot_calibration, plot_numbers, plot_risks
 from .compare import Table, Tables

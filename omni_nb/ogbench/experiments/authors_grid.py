@@ -20,7 +20,7 @@ from sklearn.utils import shuffle
 
 from ...core.errors import unknown
 from ...core.report.experiment import Experiment
-from ...core.report.report import Section
+from ...core.report.page import Section
 from ...core.run.parallel import job_count, on_one_thread, rough_duration, run_tasks
 from ..api.comparison import SCORE_TOLERANCE
 from .design import Design, design_seconds

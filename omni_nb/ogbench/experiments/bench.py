@@ -28,7 +28,8 @@ from torch_geometric.utils import to_torch_csr_tensor
 from tqdm import tqdm
 
 from ...core.errors import RunError
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.style import Chart, chart, draw_intervals
 from ..method.graphs import Graph
 from ..method.layers import share_graph

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ..api.figures import model_kinds
 from ..api.wording import FINDINGS_CAPTION, HELD_OUT_CAPTION, differences_in_words
 from ..data.public_cohorts import load_public_cohort

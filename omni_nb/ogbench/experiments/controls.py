@@ -10,8 +10,8 @@ __all__ = ['graph_controls', 'describe_graphs', 'sparse_graph_warnings', 'graph_
 import pandas as pd
 
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ..api.figures import model_kinds
 from ..api.wording import FINDINGS_CAPTION
 from ..data.simulation import simulate_modules

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ...core.report.claims import Claim
 from ...core.report.experiment import Experiment
-from ...core.report.report import Section
+from ...core.report.page import Section
 from ...core.stats import largest
 from ..api.comparison import SCORE_TOLERANCE
 from ..api.wording import tally_findings

@@ -15,8 +15,8 @@ from ...core.errors import RunError
 from ...core.io.downloads import Variant, obtain
 from ...core.io.records import file_record, loaded_record
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from .figures import plot_pairs
 from ..method.arms import GNNS
 

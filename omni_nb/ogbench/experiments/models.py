@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.stats import judge
 from ..api.figures import curve_summary, model_kinds, plot_curves
 from ..api.wording import FINDINGS_CAPTION

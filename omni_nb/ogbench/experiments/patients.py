@@ -16,8 +16,8 @@ import pandas as pd
 
 from ...core.errors import InputError, unknown
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ..data.datasets import SURVSET, load_hub_cohort, load_survset
 from ..data.interactions import load_string
 from ..data.public_cohorts import PUBLIC_COHORTS, load_public_cohort

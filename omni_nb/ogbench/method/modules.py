@@ -7,12 +7,8 @@ __all__ = ['is_module_class', 'find_module', 'ModuleBackbone', 'ModuleClassifier
 
 # %% ../../../nbs/ogbench/method/16_modules.ipynb #imports
 import inspect
-import os
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -21,6 +17,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import MessagePassing
 
 from ...core.errors import InputError, is_machine_fault
+from ...core.run.user_code import named_object
 from .networks import GraphNetwork, encoder
 from .neural import GraphClassifier
 
@@ -32,19 +29,9 @@ def is_module_class(model: Any) -> bool:
 # %% ../../../nbs/ogbench/method/16_modules.ipynb #find
 def find_module(name: str) -> type[nn.Module]:
     """The class that `module:Class` names. The module may be in the working folder."""
-    place, _, attribute = (part.strip() for part in name.rpartition(":"))
-    is_file = place.endswith(".py")
-    folder = str(Path(place).parent.resolve()) if is_file else os.getcwd()
-    if folder not in sys.path:
-        sys.path.append(folder)  # and left there, since worker processes import the module too
-    try:
-        module = import_module(Path(place).stem if is_file else place)
-    except Exception as error:  # the user's file may raise anything
-        raise InputError(f"Cannot import {place!r} for the model {name!r}: {type(error).__name__}: {error}") from error
-    if is_file and Path(module.__file__ or "").resolve() != Path(place).resolve():
-        raise InputError(f"{place} has the name of another module, {module.__name__!r}, or does not exist. Rename it.")
-    found: Any = getattr(module, attribute, None)
+    found = named_object(name, "model")
     if not is_module_class(found):
+        place, _, attribute = (part.strip() for part in name.rpartition(":"))
         raise InputError(f"{place!r} has no subclass of torch.nn.Module called {attribute!r}.")
     return found
 

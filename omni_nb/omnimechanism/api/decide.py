@@ -21,7 +21,8 @@ from ...core.errors import InputError
 from ...core.io.ids import with_ids
 from ...core.io.names import name_of
 from ...core.io.sheets import Sheet, Source, codes, open_sheet
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 from ..data.case_ids import Ids, batch_seed, ids_of, in_case_order
 from ..data.stored_model import Fitted, from_files, model_records

@@ -15,7 +15,8 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ...core.io.sheets import Source, open_sheet
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 from .decide import refuse_withheld
 from .figures import plot_evidence

@@ -23,7 +23,8 @@ from scipy.stats import norm
 from ...core.errors import InputError
 from ...core.io.ids import with_ids
 from ...core.io.sheets import Sheet, Source, in_order, open_sheet
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 from .figures import plot_chances
 from .fit import listed

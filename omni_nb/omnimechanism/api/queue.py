@@ -20,7 +20,8 @@ from numpy.typing import ArrayLike
 from ...core.errors import InputError
 from ...core.io.names import name_of
 from ...core.io.sheets import Source, codes
-from ...core.report.report import Report, Section
+from ...core.report.page import Section
+from ...core.report.report import Report
 from ...core.report.result import Result
 from .decide import refuse_withheld
 from .model import Model, opened

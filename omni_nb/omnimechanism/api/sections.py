@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ...core.report.report import Section
+from ...core.report.page import Section
 from .figures import plot_estimates, plot_pull, plot_subgroups, plot_sweep
 
 # %% ../../../nbs/omnimechanism/api/02_sections.ipynb #costs

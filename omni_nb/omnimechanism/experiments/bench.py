@@ -22,8 +22,9 @@ import numpy as np
 import pandas as pd
 
 from ...core.io.sheets import open_sheet
+from ...core.report.page import Section
 from ...core.report.provenance import peak_bytes
-from ...core.report.report import Report, Section
+from ...core.report.report import Report
 from ...core.report.style import chart
 from ...core.run.parallel import on_one_thread, run_tasks
 from ...core.seeds import spawn_seeds

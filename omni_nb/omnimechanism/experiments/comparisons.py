@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.stats import Estimate
 from ..data.simulator import COSTS, LAYOUT, PRICES
 from .figures import plot_costs, plot_losses, plot_regret, plot_repair, plot_samples

@@ -14,8 +14,8 @@ import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.run.parallel import run_tasks
 from ..data.simulator import COSTS, LAYOUT, draw_log, draw_world
 from .figures import plot_dimensions

@@ -76,7 +76,7 @@ def plot_repair(table: pd.DataFrame) -> Chart:
     removed = {base: 1 - repairs["regret"][f"{base}, boosted"] / repairs["regret"][base] for base in BASES}
     title = (
         f"Simulated: boosting removes {removed['Logistic']:.0%} of a logistic base's regret, and "
-        f"{removed['Our base']:.0%} of our base's"
+        f"{removed['Our base']:z.0%} of our base's"
     )
     with chart(title, 4, ncols=2, sharey=True) as (figure, (left, right)):
         draw_intervals(left, repairs, "regret", "Mean regret", stages)

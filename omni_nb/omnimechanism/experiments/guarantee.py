@@ -11,8 +11,8 @@ import pandas as pd
 
 from ...core.errors import RunError
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ..data.simulator import COSTS, LAYOUT, draw_log
 from .figures import plot_budget, plot_guarantee
 from .regret import OURS, Simulation

@@ -15,8 +15,8 @@ import pandas as pd
 
 from ...core.io.sheets import open_sheet
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.run.parallel import run_tasks
 from ...core.stats import Estimate, pool
 from ..data.reader import read_log

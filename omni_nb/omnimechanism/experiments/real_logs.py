@@ -16,8 +16,8 @@ import pandas as pd
 from ...core.errors import unknown
 from ...core.io.sheets import Sheet
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.run.parallel import run_tasks
 from ...core.stats import Estimate, pool
 from ..data.datasets import DATASETS, load_dataset

@@ -14,8 +14,8 @@ import pandas as pd
 
 from ...core.io.sheets import Sheet
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.run.parallel import run_tasks
 from ..data.review_sets import REVIEW_SETS, load_review_set
 from omni_nb.omnimechanism.experiments.deployment import (

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from ...core.report.experiment import Experiment
+from ...core.report.page import Section
 from ...core.report.redrawing import redrawable
-from ...core.report.report import Section
 from ...core.run.parallel import on_one_thread
 from ..data.datasets import DATASETS
 from ..data.reader import hidden_method
