@@ -1,0 +1,1 @@
+"""Readers, public data sets, simulators and example data."""

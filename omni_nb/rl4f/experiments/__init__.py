@@ -1,0 +1,1 @@
+"""What only the study and the benchmark need."""

@@ -1,0 +1,1 @@
+"""The paper's types and ideas."""
