@@ -17,6 +17,7 @@ dependencies:
   - beautifulsoup4
   - distributed
   - filelock
+  - gymnasium>=1.1
   - h5py
   - pymatgen
   - safetensors

@@ -31,7 +31,13 @@ runpy.run_path(os.environ["PYTHONSTARTUP"])
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that both workers finish together."""
-    longest = ("test_adding_a_paper.py", "test_notebooks.py", "test_stock_tools.py", "test_studies.py")
+    longest = (
+        "test_manual.py",
+        "test_adding_a_paper.py",
+        "test_notebooks.py",
+        "test_stock_tools.py",
+        "test_studies.py",
+    )
     items.sort(key=lambda item: item.path.name not in longest)
 
 
@@ -43,6 +49,13 @@ def pytest_collection_finish():
 def own_cache_folder(tmp_path_factory):
     """No test reads or writes the user's cache."""
     os.environ["OMNI_NB_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def one_picture_of_each_figure(request, monkeypatch):
+    """Drawing it again for phones doubles a report's time. The tests at the top and the browser's do draw it."""
+    if request.path.parent.name not in ("tests", "browser"):
+        monkeypatch.setattr("omni_nb.core.report.page.phone_picture", lambda _: b"")
 
 
 @pytest.fixture(scope="session")
@@ -110,6 +123,7 @@ def server(tmp_path, monkeypatch):
             body = self.server.files.get(self.path)
             self.send_response(404 if body is None else 200)
             self.send_header("Content-Length", len(body or b""))
+            self.send_header("Content-Type", self.server.kind)
             self.send_header("ETag", f'"{len(body or b"")}"')
             self.send_header("X-Repo-Commit", "a" * 40)
             self.end_headers()
@@ -125,6 +139,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.files, running.url = {}, f"http://127.0.0.1:{running.server_port}"
+        running.kind = "application/octet-stream"
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running
         running.shutdown()

@@ -65,10 +65,13 @@ def test_the_paper_appears_everywhere(project):
     assert [claim["verdict"] for claim in read_json(folder / "reports/medians/results.json")["claims"]] == ["supported"]
     for name, text in {
         "nbs/index.ipynb": "Does the median beat the mean? | 1 supported",
-        "nbs/sidebar.yml": "medians/00_errors.ipynb",
-        "nbs/guide/api.ipynb": "## omni_nb.medians",
+        "nbs/09_medians.ipynb": "Yes, in simulation: it is nearer by 0.",
+        "nbs/sidebar.yml": "guide/medians_results.ipynb",
+        "nbs/chapters/medians.md": "medians/00_errors.ipynb",
+        "nbs/guide/medians_results.ipynb": "The median is nearer.",
+        "nbs/guide/api.ipynb": "## medians.centre",
         "nbs/guide/commands.ipynb": "## medians centre",
-        "README.md": "(nbs/guide/medians.ipynb)",
+        "README.md": "| Yes, in simulation: it is nearer by 0.",
         "tests/surface.txt": "omni_nb.medians.centre(0:values)",
     }.items():
         assert text in (folder / name).read_text(encoding="utf-8"), name

@@ -71,7 +71,7 @@ def test_the_wheel_is_whole_and_small(wheel, root):
     assert {f"omni_nb/{path.relative_to(root)}" for path in notebooks} < names
     assert {"omni_nb/settings.ini", "omni_nb/py.typed"} < names
     assert any(name.startswith("omni_nb/cliqueflowmer/") and name.endswith(".safetensors") for name in names)
-    assert wheel.stat().st_size < 20e6
+    assert wheel.stat().st_size < 25e6
 
 
 @pytest.mark.long

@@ -87,6 +87,9 @@ def test_a_name_has_one_meaning(part):
         for node in syntax_of(module).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_"):
                 homes[node.name].add(module)
+    homes["run"] -= {
+        SETTINGS.value(name, "bench") for name in SETTINGS.benchmarks(None)
+    }  # `omni-nb bench` fixes that name
     assert not {name: modules for name, modules in homes.items() if len(modules) > 1}
 
 
@@ -136,7 +139,8 @@ def test_every_imported_library_is_declared():
         return re.split(r"[^\w.-]", requirement)[0].lower().replace("_", "-")
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    declared = {plain(each) for each in project["dependencies"] + project["optional-dependencies"]["cluster"]}
+    extras = [each for name in ("cluster", *PAPERS) for each in project["optional-dependencies"].get(name, [])]
+    declared = {plain(each) for each in project["dependencies"] + extras}
     declared.add("distributed")  # as dask[distributed]
     providers = metadata.packages_distributions()
     libraries = {name.split(".")[0] for part in PARTS for module in modules_in(part) for name in imported_by(module)}
@@ -148,7 +152,10 @@ def test_every_imported_library_is_declared():
     "code, heavy",
     [
         ("from omni_nb.cli.root import app; app(['--help'], standalone_mode=False)", {"numpy", "pandas", "nbformat"}),
-        ("import omni_nb.core.run.verify, omni_nb.offloading, omni_nb.omnimechanism", {"torch", "nbdev"}),
+        (
+            "import omni_nb.core.run.verify; from omni_nb import offloading, omnimechanism, omnimembench, omnitom",
+            {"torch", "nbdev"},
+        ),
     ],
     ids=["help", "without networks"],
 )

@@ -18,7 +18,8 @@ def test_smoke_profile_gives_a_whole_report_and_the_same_numbers_again(paper, cl
     results = read_json(report / "results.json")
     manifest = read_json(report / "manifest.json")
     assert {claim["verdict"] for claim in results["claims"]} == {"not testable"}
-    assert all(claim["id"] in done.stdout for claim in results["claims"]) and "100%" in done.stderr
+    assert all(claim["id"] in done.stdout for claim in results["claims"])
+    assert "100%" in done.stderr or paper not in PAPERS[:4]  # those that take minutes show their progress
     assert results["metrics"] and results["metrics"].keys() == results["tolerances"].keys()
     assert {"report.html", "notebook.ipynb", "results.json"} < manifest["outputs"].keys()
     assert str(tmp_path) not in json.dumps(manifest)

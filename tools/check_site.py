@@ -1,4 +1,4 @@
-"""Fail if a built site has a broken link or anchor, or loads anything from the network."""
+"""Fail if a built site has a broken link or anchor or a picture with no alt text, or loads from the network."""
 
 import re
 import sys
@@ -14,13 +14,15 @@ class Page(HTMLParser):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.anchors, self.links, self.loads = set[str](), set[str](), set[str]()
+        self.undescribed = 0
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.undescribed += tag == "img" and not dict(attrs).get("alt")
         for name, value in attrs:
             if name == "id" and value:
                 self.anchors.add(value)
-            elif name in ("href", "src") and value and not value.startswith("data:"):
+            elif name in ("href", "src", "srcset") and value and not value.startswith("data:"):
                 (self.links if tag == "a" else self.loads).add(value)
 
 
@@ -30,6 +32,8 @@ def site_faults(site: Path) -> Iterator[str]:
     if not pages:
         yield f"{site} has no pages"
     for path, page in pages.items():
+        if page.undescribed:
+            yield f"{path.relative_to(site.resolve())} has {page.undescribed} picture(s) with no alt text"
         for address in sorted(page.links | page.loads):
             parts, name = urlsplit(address), path.relative_to(site.resolve())
             target = (path.parent / unquote(parts.path)).resolve() if parts.path else path

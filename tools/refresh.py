@@ -13,6 +13,8 @@ from PIL import Image
 from omni_nb.core.run.runner import execute, reproduce
 from omni_nb.core.run.settings import load_settings
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
 
 def in_256_colours(png: str) -> str:
     """The picture at about a third of its size, since notebooks ship in the wheel."""
@@ -22,6 +24,12 @@ def in_256_colours(png: str) -> str:
     return base64.b64encode(smaller.getvalue()).decode()
 
 
+def is_passing(output: nbformat.NotebookNode) -> bool:
+    """Progress, or a widget. An explorer is a widget that has a picture too, and that is kept."""
+    kinds = output.get("data", {})
+    return output.get("name") == "stderr" or (WIDGET in kinds and "image/png" not in kinds)
+
+
 def store_outputs(notebook: Path, executed: Path) -> None:
     """Copy each cell's outputs, without progress bars, counters or widget state, which differ on every run."""
     outputs = {cell.id: cell.get("outputs", []) for cell in nbformat.read(executed, 4).cells}
@@ -29,12 +37,9 @@ def store_outputs(notebook: Path, executed: Path) -> None:
     for cell in source.cells:
         if cell.cell_type == "code":
             cell.execution_count = None
-            cell.outputs = [
-                output
-                for output in outputs[cell.id]
-                if output.get("name") != "stderr" and not any("widget" in kind for kind in output.get("data", {}))
-            ]
+            cell.outputs = [output for output in outputs[cell.id] if not is_passing(output)]
             for output in cell.outputs:
+                output.get("data", {}).pop(WIDGET, None)
                 if "execution_count" in output:
                     output.execution_count = None
                 if "image/png" in output.get("data", {}):

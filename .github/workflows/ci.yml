@@ -12,4 +12,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
+        env:
+          CHROMIUM: /usr/bin/google-chrome # which the runner has

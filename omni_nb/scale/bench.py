@@ -29,8 +29,9 @@ from ..cliqueflowmer.data.datasets import Dataset
 from ..cliqueflowmer.data.prototypes import prototypes
 from ..cliqueflowmer.method.presets import configure
 from ..core.errors import RunError
+from ..core.report.page import Section
 from ..core.report.provenance import peak_bytes
-from ..core.report.report import Report, Section
+from ..core.report.report import Report
 from ..core.run.parallel import on_one_thread
 from ..ogbench.data.datasets import load_survset
 from ..ogbench.data.reader import read_cohort

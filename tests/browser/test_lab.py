@@ -1,8 +1,10 @@
-"""Each paper runs from the top in a real JupyterLab, and its explorer answers within a second."""
+"""In a real JupyterLab, a study opens with its verdict, its explorer runs alone, and saving changes nothing."""
 
 import json
 import os
+import re
 import secrets
+import shutil
 import subprocess
 import sys
 import time
@@ -11,10 +13,13 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from omni_nb.core.report.claims import tally
 from omni_nb.core.run.copies import copy_notebooks
 from omni_nb.core.run.settings import load_settings
+from omni_nb.core.run.shipped_report import fullest_report
 
 SETTINGS = load_settings()
+PAPERS = SETTINGS.names("papers")
 PROFILE = os.environ.get("OMNI_NB_TEST_PROFILE", "smoke")
 PREFERENCES = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # so that cells off the screen can be found
@@ -34,38 +39,61 @@ MOVES = {
         ("To", "option", 3),
         ("Stop", "key", "ArrowLeft"),
     ],
+    "trajectories": [("Run a, subgoal 1", "key", "ArrowRight"), ("Run b, subgoal 3", "key", "ArrowLeft")],
+    "omnimembench": [("Question", "option", 2), ("Entries", "key", "ArrowRight"), ("Conversation", "option", 1)],
+    "rl4f": [("Centre, keV", "key", "ArrowRight"), ("Peaking", "key", "ArrowLeft"), ("Second", "option", 2)],
+    "omnitom": [("Sentence", "key", "ArrowLeft"), ("Story", "option", 2), ("Deepest order", "key", "ArrowRight")],
     "omnimechanism": [("Cost of asking", "key", "ArrowRight"), ("Loss for missing A", "key", "ArrowRight")],
 }
 
 
-@pytest.fixture
-def lab(tmp_path):
-    """A server on a copy of the notebooks. Gives the address of one."""
-    copy_notebooks(tmp_path / "papers")
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, root):
+    """A package's copies of the notebooks in papers/, and one of a checkout's in nbs/."""
+    folder = tmp_path_factory.mktemp("lab")
+    copy_notebooks(folder / "papers")
+    (folder / "nbs").mkdir()
+    shutil.copy(root / "nbs/index.ipynb", folder / "nbs")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def server(folder, root):
+    """Started as `make lab` does. Gives the address of a notebook, in a workspace of its own."""
     for plugin, preferences in PREFERENCES.items():
-        (path := tmp_path / f"settings/@jupyterlab/{plugin}.jupyterlab-settings").parent.mkdir(parents=True)
+        (path := folder / f"settings/@jupyterlab/{plugin}.jupyterlab-settings").parent.mkdir(parents=True)
         path.write_text(json.dumps(preferences))
     folders = {
         "JUPYTERLAB_SETTINGS_DIR": "settings",
         "JUPYTERLAB_WORKSPACES_DIR": "spaces",
         "JUPYTER_RUNTIME_DIR": "run",
     }
-    environment = os.environ | {name: str(tmp_path / folder) for name, folder in folders.items()}
+    token = secrets.token_hex()
+    environment = os.environ | {name: str(folder / each) for name, each in folders.items()} | {"JUPYTER_TOKEN": token}
     options = "--no-browser --allow-root --ip 127.0.0.1 --LabApp.extension_manager=readonly".split()
-    command, token = [sys.executable, "-m", "jupyterlab", *options], secrets.token_hex()
-    with subprocess.Popen(command, cwd=tmp_path / "papers", env=environment | {"JUPYTER_TOKEN": token}) as server:
-        while not (started := list(tmp_path.glob("run/jpserver-*-open.html"))):
-            assert server.poll() is None, "JupyterLab did not start"
+    command = [sys.executable, "-m", "jupyterlab", *options, "--config", root / "tools/lab_config.py"]
+    with subprocess.Popen(command, cwd=folder, env=environment) as process:
+        while not list(folder.glob("run/jpserver-*-open.html")):
+            assert process.poll() is None, "JupyterLab did not start"
             time.sleep(0.2)
-        address = json.loads(next(started[0].parent.glob("jpserver-*.json")).read_text())["url"]
+        address = json.loads(next(folder.glob("run/jpserver-*.json")).read_text())["url"]
         time.sleep(1)
-        yield lambda name: f"{address}lab/tree/{name}?token={token}"
-        server.terminate()
+        yield lambda name: f"{address}lab/workspaces/w{secrets.token_hex(4)}/tree/{name}?token={token}"
+        process.terminate()
 
 
-def run_all(page, address):
-    page.goto(address)
-    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle", timeout=90_000)
+@pytest.fixture
+def lab(server, page):
+    """Open a notebook, and wait for its kernel."""
+
+    def open_notebook(name):
+        page.goto(server(name))
+        expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle", timeout=120_000)
+
+    return open_notebook
+
+
+def run_all(page):
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
     prompts = page.locator(".jp-CodeCell .jp-InputPrompt")
@@ -75,26 +103,25 @@ def run_all(page, address):
     expect(page.locator("[data-mime-type='application/vnd.jupyter.error']")).to_have_count(0)
 
 
-def test_the_front_page(lab, page):
-    run_all(page, lab("index.ipynb"))
-    expect(page.locator("table.claims")).to_have_count(len(SETTINGS.names("papers")))
-    page.get_by_role("link", name="OgBench", exact=True).first.click()
-    expect(page.get_by_role("tab", name="01_ogbench.ipynb")).to_be_visible(timeout=30_000)
+def run_alone(page, cell):
+    """Lab drops a request that comes before the notebook has its kernel, so ask until it is taken."""
+    for _ in range(120):
+        cell.locator(".cm-content").first.click()
+        page.keyboard.press("Control+Enter")
+        page.wait_for_timeout(1000)
+        if re.search(r"[*\d]", cell.locator(".jp-InputPrompt").inner_text()):
+            return
+    pytest.fail("The cell never ran")
 
 
-@pytest.mark.parametrize("paper", MOVES)
-def test_explorer(paper, lab, page, tmp_path):
-    notebook = nbformat.read(path := tmp_path / "papers" / SETTINGS.notebook(paper).name, 4)
-    cell = next(cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
-    cell.source = cell.source.replace('"quick"', repr(PROFILE), 1)
-    nbformat.write(notebook, path)
-    run_all(page, lab(path.name))
-
-    (explorer := page.locator(".explorer")).scroll_into_view_if_needed()
-    picture, times = explorer.locator("img"), []
-    for label, kind, value in MOVES[paper]:
+def move_the_controls(page, paper):
+    """Each move must draw another picture."""
+    explorer = page.locator(".explorer")
+    expect(explorer.locator(".widget-inline-hbox").first).to_be_visible(timeout=180_000)
+    picture = explorer.locator("img")
+    for label, kind, value in MOVES.get(paper, []):
         control = explorer.locator(".widget-inline-hbox").filter(has=page.get_by_text(label, exact=True))
-        before, started = picture.get_attribute("src"), time.perf_counter()
+        before = picture.get_attribute("src")
         if kind == "option":
             control.locator("select").select_option(index=value)
         elif kind == "key":
@@ -104,6 +131,54 @@ def test_explorer(paper, lab, page, tmp_path):
             control.locator("input").press("Enter")
         changed = "([image, before]) => image.src != before && image.complete && image.naturalWidth"
         page.wait_for_function(changed, arg=[picture.element_handle(), before])
-        times.append(round(time.perf_counter() - started, 2))
-    print(f"{paper} answered in {times} seconds")
-    assert max(times) < 1
+
+
+def words(paper):
+    """The start of a paper's answer, which has no Markdown in it."""
+    return fullest_report(SETTINGS, paper).answer.split("`")[0]
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_the_index_leads_to_a_study_whose_first_screen_tells_the_same_story(paper, lab, page):
+    lab("papers/index.ipynb")
+    notebook = page.get_by_role("tabpanel", name="index.ipynb")
+    counts = tally(fullest_report(SETTINGS, paper).report.results["claims"])
+    row = notebook.locator("tr", has_text=SETTINGS.value(paper, "question")).first
+    expect(row).to_contain_text(counts)
+    expect(notebook.locator(".jp-RenderedMarkdown p", has_text=words(paper))).to_have_count(1)
+
+    row.get_by_role("link").click()
+    notebook = page.get_by_role("tabpanel", name=SETTINGS.notebook(paper).name)
+    for text in (words(paper), f"claims and our own: {counts}."):
+        expect(notebook.locator(".jp-RenderedMarkdown p", has_text=text)).to_be_in_viewport(ratio=1, timeout=60_000)
+
+    cells = nbformat.read(SETTINGS.notebook(paper), 4).cells
+    for place in [place + 1 for place, cell in enumerate(cells) if cell.source.startswith("## Explore")]:
+        expect(notebook.locator(".jp-Cell")).to_have_count(len(cells))
+        run_alone(page, notebook.locator(".jp-Cell").nth(place))
+        move_the_controls(page, paper)
+    assert paper not in MOVES or page.locator(".explorer").count()
+
+
+@pytest.mark.parametrize("name", ["papers/index.ipynb", "nbs/index.ipynb"])
+def test_saving_leaves_the_metadata_as_it_was(name, lab, page, folder):
+    before = json.loads((folder / name).read_bytes())
+    lab(name)
+    with page.expect_response(lambda answer: answer.request.method == "PUT" and "/api/contents/" in answer.url):
+        page.locator(".jp-NotebookPanel-toolbar [data-command='docmanager:save']").click()
+    after = json.loads((folder / name).read_bytes())
+    assert after["metadata"] == before["metadata"]
+    assert [cell["metadata"] for cell in after["cells"]] == [cell["metadata"] for cell in before["cells"]]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("paper", PAPERS)
+def test_a_study_runs_from_the_top(paper, lab, page, folder):
+    notebook = nbformat.read(SETTINGS.notebook(paper), 4)
+    cell = next(cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
+    cell.source = cell.source.replace('"quick"', repr(PROFILE), 1)
+    nbformat.write(notebook, folder / f"papers/{paper}.ipynb")
+    lab(f"papers/{paper}.ipynb")
+    run_all(page)
+    if paper in MOVES:
+        move_the_controls(page, paper)

@@ -1,5 +1,5 @@
 name: Set up
-description: Python, and a .venv with the CPU build of PyTorch. The default build brings 6 GB of CUDA libraries.
+description: Python, with pip's cache. Each make target then sets up .venv by itself.
 runs:
   using: composite
   steps:
@@ -8,7 +8,3 @@ runs:
         python-version: "3.11"
         cache: pip
         cache-dependency-path: constraints.txt
-    - run: |
-        python -m venv .venv
-        pipx run uv pip install --python .venv --torch-backend cpu --constraint constraints.txt torch
-      shell: bash
