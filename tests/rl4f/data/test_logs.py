@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from importlib import resources
 
 import h5py
 import numpy as np
@@ -77,6 +78,50 @@ def test_a_sensor_that_drops_to_zero(first_order):
     table = first_order(runs=1, rows=1000).eval("x = x + 1.2").assign(other=lambda table: table["x"] ** 2)
     table.loc[300:305, "x"] = 0
     assert read_log(table, ["x,other", "u", ""]).junk["row"].astype(int).tolist() == list(range(300, 306))
+
+
+def lagging(u, memory, noise=0.0):
+    x = np.array(list(itertools.accumulate(u[:-1], lambda x, u: memory * x + (1 - memory) * u, initial=0.0)))
+    return pd.DataFrame({"x": 20 + x + np.random.default_rng(1).normal(0, noise, len(u)), "u": u})
+
+
+STEPS = np.random.default_rng(0).uniform(-1, 1, 40).repeat(50)
+
+
+@pytest.mark.parametrize("columns", [["x"], ["x", "u"]])
+@pytest.mark.parametrize("noise, last", [(0.02, 330), (0.02, 1500), (0.02, 1999), (0, 420)])
+def test_a_frozen_sensor_or_logger(noise, last, columns):
+    table = lagging(STEPS, 0.97, noise)
+    table.loc[310:last, columns] = table.loc[310, columns].to_numpy()
+    junk = read_log(table, ROLES).junk
+    assert junk["row"].astype(int).tolist() == list(range(311, last + 1))
+    assert set(junk["fault"]) == {"frozen at its last value"}
+
+
+@pytest.mark.parametrize("noise", [0, 0.001, 0.01, 0.05])
+@pytest.mark.parametrize("decimals", [1, 2, 3, 6])
+@pytest.mark.parametrize("memory", [0, 0.3, -0.5, 0.8, 0.99])
+def test_a_state_that_settles_is_not_frozen(memory, decimals, noise):
+    assert read_log(lagging(STEPS, memory, noise).round({"x": decimals}), ROLES).junk.empty
+
+
+def test_the_tokamak_has_many_rests_and_no_junk():
+    shots = resources.files("omni_nb") / "rl4f/data/torax_shots.parquet"
+    assert read_log(str(shots), ["te_*,ti_*,ne_*", "beam,ecrh,ecrh_location,gas", ""]).junk.empty
+
+
+def test_other_real_rests_are_not_frozen():
+    rng = np.random.default_rng(0)
+    noisy = lagging(STEPS, 0.9, 0.02)
+    pump = rng.uniform(-1, 1, 2000) * (np.arange(2000) % 200 < 150)
+    ramp = itertools.accumulate(STEPS[:-1], lambda x, u: x + np.clip(u - x, -0.05, 0.05), initial=0.0)
+    rests = {
+        "at a limit": noisy.assign(x=noisy["x"].clip(19.5, 20.5)),
+        "read now and then": noisy.assign(x=noisy["x"][::15].to_numpy().repeat(15)[:2000]),
+        "a tank whose pump is off": pd.DataFrame({"x": np.append(0, pump.cumsum()[:-1]), "u": pump}),
+        "a motor that reaches its place": pd.DataFrame({"x": np.round(list(ramp), 6), "u": STEPS}),
+    }
+    assert [name for name, table in rests.items() if len(read_log(table, ROLES).junk)] == []
 
 
 def test_plain_names_and_switches(first_order):
