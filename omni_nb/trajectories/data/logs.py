@@ -43,6 +43,8 @@ class Log:
     kind: str
     setup: str = ""  # logs of one name with different setups are never pooled unasked
     notes: list[str] = field(default_factory=list)  # warnings, for the report
+    questions: dict[str, str] = field(default_factory=dict)  # by task, a digest of what was asked, if the log has it
+    is_shuffled: bool = False  # its tasks' ids are only places in a shuffled list
 
     @property
     def clocks(self) -> list[str]:

@@ -8,7 +8,7 @@ __all__ = ['Sources', 'MOST_SYSTEMS', 'MOST_TASKS_IN_ALL', 'MOST_COMPARISONS', '
 # %% ../../../nbs/trajectories/data/08_readers.ipynb #imports
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -20,6 +20,7 @@ from ...core.errors import InputError, some
 from ...core.io.records import file_record
 from ...core.io.sheets import Source, open_sheet
 from .files import file_log, folder_logs
+from .inspect_logs import paired_by_question
 from .logs import CLOCKS, KEYS, Log, Reading
 from .minari import minari_files
 from .tables import table_log
@@ -87,7 +88,7 @@ def _all_logs(sources: Sources, reading: Reading, read: Benchmarks) -> list[tupl
             if name and log.points["system"].nunique() > 1:
                 raise InputError(f"{path} has several systems, which cannot all be called {name!r}. Leave out {name}=.")
             if name:
-                log = Log(log.points.assign(system=name), log.kind, log.setup * (log.kind == "Minari"), log.notes)
+                log = replace(log, points=log.points.assign(system=name), setup=log.setup * (log.kind == "Minari"))
             logs[digest, log.setup, *log.points[["benchmark", "system"]].iloc[0]] = (str(path), log)
     return list(logs.values())
 
@@ -131,6 +132,23 @@ def _choose_clock(logs: list[tuple[str, Log]], wanted: str) -> str:
     return next(filter(varies, shared), shared[0] if shared else "")
 
 # %% ../../../nbs/trajectories/data/08_readers.ipynb #join
+def _paired(logs: list[tuple[str, Log]]) -> list[Log]:
+    """Where logs hold their questions, one question has one id in them all."""
+    by_benchmark: dict[str, list[tuple[str, Log]]] = defaultdict(list)
+    for where, log in logs:
+        if log.questions:
+            by_benchmark[log.points["benchmark"].iloc[0]].append((where, log))
+    others = [log for _, log in logs if not log.questions]
+    return others + [log for each in by_benchmark.values() for log in paired_by_question(each)]
+
+
+def _pooled(points: pd.DataFrame) -> pd.DataFrame:
+    """As one benchmark. If two had the same ids, each task takes its benchmark's name."""
+    if points[["benchmark", "system", "task"]].drop_duplicates().duplicated(["system", "task"]).any():
+        points["task"] = (points["benchmark"].astype(str) + "/" + points["task"].astype(str)).astype("category")
+    return points.assign(benchmark="all")
+
+
 def _joined_points(logs: list[Log], clock: str) -> pd.DataFrame:
     """Trials of different tables are different trials. A tool's own log names its trials for itself."""
     columns: dict[str, list] = defaultdict(list)
@@ -190,8 +208,10 @@ def read_runs(sources: Sources, reading: Reading) -> Benchmarks:
     read.kinds = sorted({log.kind for _, log in logs})
     read.warnings += [note for _, log in logs for note in log.notes]
     where = some([where for where, _ in logs], quoted=False)
-    points = _joined_points([log for _, log in logs], read.clock)
+    points = _joined_points(_paired(logs), read.clock)
     del logs  # a large table's memory
+    if reading.benchmark == "none":
+        points = _pooled(points)
 
     objections = {}
     benchmarks = sorted(points["benchmark"].unique())

@@ -6,10 +6,13 @@
 __all__ = ['UNITS', 'HEADINGS', 'column_for', 'table_log']
 
 # %% ../../../nbs/trajectories/data/01_tables.ipynb #imports
+import re
+
 import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError, some
+from ...core.io.ids import heading_words
 from ...core.io.sheets import Sheet
 from ...core.io.tables import plain_name
 from .logs import KEYS, Log, Reading
@@ -28,7 +31,7 @@ HEADINGS = {
     "progress": "progress progress_rate score success resolved solved passed correct reward return",
     "time": " ".join(["time", *UNITS.values()]),
     "benchmark": "benchmark benchmark_name dataset environment env suite domain",
-    "trial": "trial trial_id run run_id epoch episode seed repeat attempt rollout",
+    "trial": "trial trial_id run run_id epoch episode seed repeat rep repetition replicate attempt rollout",
 }
 
 
@@ -41,8 +44,8 @@ def column_for(role: str, sheet: Sheet, reading: Reading) -> str | None:
     named = getattr(reading, role)
     if role == "time" and reading.clock and not named:
         named = next(filter(sheet.has, [reading.clock, *UNITS.get(_unit(reading.clock), "").split()]), "")
-    if named == "none" and not sheet.has(named):
-        return None
+    if named == "none" and not sheet.has(named):  # pooled benchmarks may still use the same ids for their tasks
+        return next(map(sheet.find, filter(sheet.has, HEADINGS[role].split())), None) if role == "benchmark" else None
     if named:
         return sheet.find(named)
     taken = {plain_name(getattr(reading, other)) for other in HEADINGS}
@@ -102,6 +105,9 @@ def _progress(sheet: Sheet, column: str, points: pd.DataFrame, time: np.ndarray 
     return (scores / goal).clip(0, 1)
 
 # %% ../../../nbs/trajectories/data/01_tables.ipynb #curves
+_COUNTER = re.compile(r"(step|turn|iteration|iter|round)( (no|number|index|idx))?")
+
+
 def _check_curves(sheet: Sheet, points: pd.DataFrame, time: np.ndarray, column: str, unused: list[str]) -> None:
     moments = points[KEYS].assign(time=time)
     repeats = moments.duplicated().to_numpy() & np.isfinite(time) if unused else np.zeros(0, dtype=bool)
@@ -112,12 +118,26 @@ def _check_curves(sheet: Sheet, points: pd.DataFrame, time: np.ndarray, column: 
         )
         differs = ~moments.assign(other=sheet.table[other].astype(str).to_numpy()).duplicated().to_numpy()
         sheet.refuse(repeats & differs, column, problem)
-    for other in (name for name in unused if plain_name(name) == "step"):
+    for other in (name for name in unused if _COUNTER.fullmatch(" ".join(heading_words(name)))):
         ordered = moments.assign(step=sheet.required_numbers(other)).sort_values("step", kind="stable")
         falls = ordered.groupby(KEYS, observed=True)["time"].diff().sort_index() < 0
         sheet.refuse(
             falls.to_numpy(), column, "{} is less than at the step before. Give the total since the run began."
         )
+
+
+def _check_rises(sheet: Sheet, points: pd.DataFrame, time: np.ndarray, column: str) -> None:
+    sample = (points["task"].cat.codes < 200).to_numpy()
+    ordered = points[sample].assign(time=time[sample]).dropna().sort_values(["time", "progress"])
+    changes = ordered.groupby(KEYS, observed=True)["progress"].diff()
+    falls = changes < -ROUNDING
+    if falls.sum() >= max(3, (changes > ROUNDING).sum() / 3):
+        problem = (
+            "progress falls here as time goes on, and it often does. If a run's rows are separate trials, name their "
+            "column with --trial. If the times are each step's own, add them up. If each row has what was gained, say "
+            "--rewards increments, and if runs do fall back, --rewards totals."
+        )
+        sheet.refuse(falls.reindex(points.index, fill_value=False).to_numpy(), column, problem)
 
 
 def _clock_name(heading: str, reading: Reading) -> str:
@@ -151,6 +171,8 @@ def table_log(sheet: Sheet, reading: Reading, name: str, folder: str = "") -> Lo
         notes.append(f"{sheet.where} has no column of times. If one of {some(unused)} is, name it with --time.")
     points["progress"] = _progress(sheet, str(columns["progress"]), points, time, reading)
     if time is not None:
+        if not reading.rewards:
+            _check_rises(sheet, points, time, str(columns["progress"]))
         clock = _clock_name(plain_name(columns["time"]), reading)
         if clock in points:
             raise InputError(f"A clock cannot be called {clock!r}. Give its unit, as in --clock steps.")

@@ -95,6 +95,7 @@ def test_too_many_systems_are_refused_at_once():
     [
         ("system,task,go,step,progress\na,1,x,0,0\na,1,x,5,1\na,1,y,0,0\nb,1,x,6,1\n", "row 4.*another 'go'.*--trial"),
         ("system,task,step,tokens,progress\na,1,1,90,0\na,1,2,80,1\nb,1,1,150,1\n", "row 3.*total since the run began"),
+        ("system,task,Turn,tokens,progress\na,1,1,90,0\na,1,2,80,1\nb,1,1,150,1\n", "row 3.*total since the run began"),
         (HEADER + "a,1,1767225600,1\nb,1,1767225700,1\n", "row 2.*looks like a date"),
     ],
 )
@@ -137,3 +138,26 @@ def test_few_shared_or_untied_tasks_are_not_made_to_look_like_many():
     result = compare(pd.concat([a, a.assign(system="b", score=[0] * 4 + [1] * 96)]))
     assert not result.power["power"].any() and result.measures["tasks_for_half"].isna().all()
     assert "only 2 in common" in compare(pd.concat([a, a.assign(system="b", task=range(98, 198))])).warnings[0]
+
+
+def test_trials_or_each_steps_own_cost_are_not_taken_for_a_curve():
+    rng = np.random.default_rng(0)
+    rows = pd.MultiIndex.from_product([list("ab"), range(30), range(4)], names=["system", "task", "nth"]).to_frame(
+        False
+    )
+    trials = rows.assign(progress=(rng.random(240) < 0.3) * 1, cost=rng.random(240))
+    for table in (trials, trials.drop(columns="nth"), trials.assign(progress=trials["nth"] / 3)):
+        with pytest.raises(InputError, match="progress falls.*--trial.*add them up"):
+            compare(table)
+    success = trials.groupby("system")["progress"].mean().tolist()
+    assert compare(trials.rename(columns={"nth": "Rep"})).coverage["success"].tolist() == pytest.approx(success)
+    best = trials.groupby(["system", "task"])["progress"].max().groupby("system").mean().tolist()
+    assert compare(trials, rewards="totals").coverage["success"].tolist() == pytest.approx(best)
+
+
+@pytest.mark.parametrize("benchmarks, tasks", [(list("xyxy"), 4), (list("xxyy"), 2)])
+def test_pooled_benchmarks_keep_their_tasks_apart(benchmarks, tasks):
+    table = pd.DataFrame({"system": list("aabb"), "benchmark": benchmarks, "progress": [1, 0, 0, 0], "cost": 1})
+    ids = [[1, 1, 1, 1], [2, 2, 2, 2]] if tasks == 4 else [[1, 2, 1, 2]]
+    result = compare(pd.concat([table.assign(task=each) for each in ids]), benchmark="none")
+    assert result.coverage["success"].tolist() == [0.5, 0] and set(result.measures["comparisons"]) == {tasks}

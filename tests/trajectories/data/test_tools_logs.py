@@ -193,3 +193,42 @@ def test_inspects_graders_rescoring_and_limits(tmp_path):
     save(tmp_path / "c.json", inspect_log("a", 1, config={"token_limit": 15}))
     with pytest.raises(InputError, match="different settings"):
         compare(tmp_path)
+
+
+def test_a_solver_that_is_set_inside_the_task_is_a_setting(tmp_path):
+    for calls in (1, 2):
+        plan = {"steps": [{"solver": "agent", "params": {"calls": calls}}]}
+        save(tmp_path / f"{calls}.json", inspect_log("m", calls) | {"plan": plan})
+    with pytest.raises(InputError, match="different settings"):
+        compare(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "second, shuffled, outcome",
+    [
+        ("cab", True, [0, 3, 0]),
+        ("cab", False, [0, 3, 0]),
+        ("xya", True, [0, 1, 0]),
+        ("ABC", False, [0, 3, 0]),  # the same questions in other words
+        ("xyz", True, "share no task"),
+        ("bba", True, "cannot be paired"),
+    ],
+)
+def test_inspect_samples_with_no_ids_are_paired_by_their_input(second, shuffled, outcome, tmp_path):
+    for model, questions in {"m": "abc", "n": second}.items():
+        samples = [
+            {
+                "id": place,
+                "epoch": 1,
+                "input": [{"id": model, "content": text}],
+                "scores": {"s": {"value": text in "aA"}},
+            }
+            for place, text in enumerate(questions, 1)
+        ]
+        dataset = {"sample_ids": [1, 2, 3], "shuffled": shuffled}
+        save(tmp_path / f"{model}.json", inspect_log(model, 1, dataset=dataset) | {"samples": samples})
+    if isinstance(outcome, str):
+        with pytest.raises(InputError, match=outcome):
+            compare(tmp_path)
+    else:
+        assert compare(tmp_path).pairs.iloc[0][["wins", "ties", "losses"]].tolist() == outcome
