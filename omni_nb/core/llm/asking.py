@@ -6,7 +6,7 @@
 __all__ = ['CallsNeeded', 'calls_needed', 'ask_all']
 
 # %% ../../../nbs/core/llm/04_asking.ipynb #imports-exported
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -57,8 +57,15 @@ class _Watch:
             raise RunError(f"Eight {noun}s in a row got no reply from {host} ({outcome}). Rerun to go on.")
 
 # %% ../../../nbs/core/llm/04_asking.ipynb #ask_all
-def ask_all(requests: Sequence[Request[Parsed]], progress: bool = True) -> dict[Request[Parsed], Parsed | Failure]:
-    """Each request's reply, or why it has none. All go to one model, which is called only for what is not stored."""
+def ask_all(
+    requests: Sequence[Request[Parsed]],
+    progress: bool = True,
+    is_expected: Callable[[Failure], bool] = lambda failure: False,
+) -> dict[Request[Parsed], Parsed | Failure]:
+    """Each request's reply, or why it has none. All go to one model, which is called only for what is not stored.
+
+    A failure that `is_expected` is one that the caller can report or use, so it never stops the run.
+    """
     if len({request.model for request in requests}) > 1:
         raise ValueError("The requests must all be for one model.")
     stored = {request: request.cached() for request in requests}
@@ -81,7 +88,8 @@ def ask_all(requests: Sequence[Request[Parsed]], progress: bool = True) -> dict[
         answers = tqdm(threads.map(client.ask, new), "Asking", len(new), disable=not progress, ncols=80)
         for request, outcome in zip(new, answers, strict=True):
             outcomes[request] = outcome
-            watch.see(request, outcome)
+            if not (isinstance(outcome, Failure) and is_expected(outcome)):
+                watch.see(request, outcome)
     finally:
         client.stopped.set()
         threads.shutdown(cancel_futures=True)  # calls under way finish, and are stored

@@ -109,6 +109,7 @@ class Failure:
     lies_with: Literal["question", "request", "server"]
     message: str = ""  # the server's own, which may quote the request
     cut: str | None = None  # what there was of a reply that reached its limit of tokens
+    is_too_long: bool = False  # for the model's window
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.message}" if self.message else self.reason
@@ -264,7 +265,7 @@ class Client:
                     text = next(shorter, "")
                     if not text:
                         reason = f"The {request.form.noun} is too long for the model"
-                        return Failure(reason, "question", self._quoted(error.body))
+                        return Failure(reason, "question", self._quoted(error.body), is_too_long=True)
                     continue
                 simpler = options.despite(message_in(error.body), request.form)
                 if status not in (400, 422) or simpler is None:

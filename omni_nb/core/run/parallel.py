@@ -117,10 +117,12 @@ def run_tasks(
     progress: str | None = None,
     keep: bool = True,
     remote: bool = True,
+    is_final: Callable[[Outcome], bool] = lambda result: True,
 ) -> list[Outcome]:
     """`function(*task)` for each task, in order. With a `progress` label, a bar on standard error follows the work.
 
     Set `keep` to False if a result depends on more than its arguments, and `remote` if a task cannot leave the machine.
+    After a kill, a result is used again only if it `is_final`.
     """
     workers = job_count(jobs)
     keep = keep and state.mode() != "off"
@@ -138,7 +140,7 @@ def run_tasks(
         for place, result in _with_progress(arriving, progress, len(results), len(tasks)):
             number = left[place]
             results[number] = result
-            if keep and number in keys:
+            if keep and number in keys and is_final(result):
                 keep = _try_to_store(keys[number], result)
     state.discard([state.entry_path(key) for key in keys.values()])
     return [results[number] for number in range(len(tasks))]

@@ -16,7 +16,7 @@ from ...core.errors import InputError, unknown
 from ...core.io.records import file_record
 from ...core.io.sheets import Source
 from ...core.llm.language_model import LanguageModel
-from .contest import Contest, Memories, run_entrants, score_entrants
+from .contest import Contest, Memories, faults_table, run_entrants, score_entrants
 from .evaluation import Evaluation
 from .wording import run_doubts
 from ..data.checking import Benchmark
@@ -157,4 +157,5 @@ def evaluate(
     scores = score_entrants(runs, conversations, contest)
     parameters: dict[str, Any] = {"k": k, "memories": list(runs), "questions": questions, "seed": seed}
     parameters |= {"model": model and model.name, "judge": contest.judges(conversations[0])[1].name}
-    return Evaluation(read, scores, trial, doubts + run_doubts(scores, runs, model is not None), parameters, started)
+    doubts += run_doubts(scores, runs, model is not None)
+    return Evaluation(read, scores, trial, faults_table(runs, conversations), doubts, parameters, started)

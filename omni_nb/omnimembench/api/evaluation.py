@@ -60,6 +60,7 @@ class Evaluation(Result):
     _benchmark: Benchmark
     _scores: pd.DataFrame
     _trial: pd.DataFrame
+    _faults: pd.DataFrame
     _doubts: list[str]
     _parameters: dict[str, Any]
     _started: float
@@ -102,6 +103,11 @@ class Evaluation(Result):
     def judge(self) -> pd.DataFrame:
         """How well the judge agrees with ids, and with answers whose grade is known."""
         return self._trial
+
+    @property
+    def faults(self) -> pd.DataFrame:
+        """Each turn that a memory could not add, with its error."""
+        return self._faults
 
     @property
     def dropped_evidence(self) -> pd.DataFrame:
@@ -170,6 +176,8 @@ class Evaluation(Result):
             ),
             Section("questions", "Each question", "Every memory's scores.", self.questions, rows=0),
         ]
+        if len(self._faults):
+            sections.append(Section("faults", "Turns that were not added", "With each error.", self._faults, rows=0))
         report = Report("Memories evaluated", self._parameters, self._benchmark.inputs, self.answer, self.warnings)
         for measure in ("recall", "clue_coverage", "entry_relevance"):
             report.record(measure, self.memories.set_index("memory")[measure].dropna(), 1e-6)

@@ -86,7 +86,7 @@ def run_doubts(scores: pd.DataFrame, runs: dict[str, list[MemoryRun]], has_reade
     doubts = []
     for name, rows in scores.groupby("memory", sort=False):
         errors = rows.loc[rows["error"] != "", "error"].tolist()
-        faults = [fault for run in runs[name] for fault in run.faults]
+        faults = [fault for run in runs[name] for fault in run.faults.values()]
         kinds = some(dict.fromkeys(": ".join(fault.split(": ")[:2]) for fault in errors + faults), quoted=False)
         tested = rows[rows["has_evidence"]]
         empty = ((tested["entries"] == 0) & (tested["error"] == "")).sum()
@@ -100,7 +100,8 @@ def run_doubts(scores: pd.DataFrame, runs: dict[str, list[MemoryRun]], has_reade
             doubts.append(f"{name} raised an error on {len(errors):,} question(s), which score 0 ({kinds}).")
         if faults:
             doubts.append(
-                f"{name} failed {len(faults):,} time(s) outside a search, and went on without those turns ({kinds})."
+                f"{name} failed {len(faults):,} time(s) outside a search, and went on without those turns ({kinds}). "
+                "A report has each message in faults.csv."
             )
         if empty:
             doubts.append(
@@ -108,8 +109,8 @@ def run_doubts(scores: pd.DataFrame, runs: dict[str, list[MemoryRun]], has_reade
             )
         if unjudged:
             doubts.append(
-                f"For {name}, {unjudged:,} answer(s) or verdict(s) are missing, and are left out. A rerun "
-                "asks only for those."
+                f"For {name}, {unjudged:,} answer(s) or verdict(s) are missing, and are left out. The model's "
+                "replies were not valid, or the entries were too long for its window. A rerun asks only for those."
             )
     conversations = scores.loc[scores["has_evidence"], "conversation"].nunique()
     if conversations == 1:

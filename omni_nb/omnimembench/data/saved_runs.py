@@ -12,12 +12,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from ...core.errors import InputError, unknown
-from ...core.io.sheets import Source
+from ...core.io.sheets import Sheet, Source
 from ...core.llm.redaction import excerpt
 from .checking import as_text, load_json, reading_at
 from .readers import is_json
-from .tables import split_ids, text_rows, text_sheet
+from .tables import HEADINGS, split_ids, text_rows, text_sheet
 from ..method.history import Conversation, Entry
 from ..method.retrieving import Retrieval
 
@@ -29,6 +31,7 @@ class QuestionFinder:
         }
 
         self.turns = {each.id: each.by_id for each in conversations}
+        self.answers = {(each.id, one.id): one.answer for each in conversations for one in each.questions}
 
     def find(self, conversation: str, name: str, text: str, place: str) -> list[tuple[str, str]]:
         """The conversation and id of each question that is meant. A text that is asked twice means both."""
@@ -85,21 +88,47 @@ def _json_rows(content: Any, path: Path) -> Iterator[tuple[str, tuple[str, str, 
 # %% ../../../nbs/omnimembench/data/05_saved_runs.ipynb #table
 SAVED_HEADINGS = {
     "memory": "memory system",
-    "conversation": "conversation conversation_id sample_id",
+    "conversation": HEADINGS["conversation"],
     "question_id": "question_id",
     "question": "question",
     "rank": "rank",
     "text": "text retrieved entry",
-    "ids": "ids id turn_id",
-    "answer": "answer response",
+    "ids": "ids turn_ids turn_id id",
+    "answer": "response generated_answer system_answer prediction answer",  # beside the others, `answer` is the key
 }
 Saved = dict[tuple[str, str], Retrieval]  # by conversation and question
 
 
+def _is_list(cell: Any) -> bool:
+    """In a DataFrame, or as pandas saves one."""
+    if isinstance(cell, str):
+        return bool(re.fullmatch(r"""(?s)\[\s*["'].*["'],\s*["'].*["']\s*\]""", cell))
+    return pd.api.types.is_list_like(cell) and len(cell) > 1
+
+
+def _check_table(sheet: Sheet) -> None:
+    column = next(map(sheet.find, filter(sheet.has, SAVED_HEADINGS["text"].split())), None)
+    if column is None:
+        raise InputError(f"{sheet.where} has no column 'text'. Give a row for each entry that was retrieved.")
+    is_list = sheet.table[column].map(_is_list).to_numpy(bool)
+    if is_list.mean() > 0.5:
+        sheet.refuse(is_list, column, "the cell is a list. Give a row for each entry, as DataFrame.explode does.")
+
+
+def _check_answers(sheet: Sheet, saved: Saved, finder: QuestionFinder) -> None:
+    if any(sheet.has(name) for name in SAVED_HEADINGS["answer"].split() if name != "answer"):
+        return
+    is_key = [each.answer.strip() == finder.answers[key].strip() for key, each in saved.items() if each.answer]
+    if len(is_key) >= 5 and sum(is_key) >= 0.9 * len(is_key):
+        raise InputError(
+            f"In {sheet.where}, the column 'answer' repeats the benchmark's own answers. Remove it or, if your "
+            "system really gave them, call it 'response'."
+        )
+
+
 def _table_runs(source: Source, name: str, finder: QuestionFinder) -> dict[str, Saved]:
     sheet = text_sheet(source, "retrieved table")
-    if not any(map(sheet.has, SAVED_HEADINGS["text"].split())):
-        raise InputError(f"{sheet.where} has no column 'text'. Give a row for each entry that was retrieved.")
+    _check_table(sheet)
     rows = list(text_rows(sheet, SAVED_HEADINGS))
     if sheet.has("rank"):
         rows = [rows[place] for place in sheet.required_numbers("rank").argsort(kind="stable")]
@@ -119,6 +148,8 @@ def _table_runs(source: Source, name: str, finder: QuestionFinder) -> dict[str, 
         if (memory, key) in shared:
             entries = tuple(dict.fromkeys(entries))  # each copy of the question has the rows of both
         runs[memory][key] = Retrieval(entries, answer=next((row["answer"] for row in same if row["answer"]), None))
+    for saved in runs.values():
+        _check_answers(sheet, saved, finder)
     return runs
 
 

@@ -47,7 +47,8 @@ def _roles(sheet: Sheet, headings: dict[str, str]) -> dict[str, str]:
 
 def text_rows(sheet: Sheet, headings: dict[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row's place, and its text in each role."""
-    table = sheet.table.rename(columns=_roles(sheet, headings)).filter(headings).map(_cell_text)
+    roles = _roles(sheet, headings)
+    table = sheet.table[list(roles)].rename(columns=roles).map(_cell_text)
     for role in table.columns.intersection(["conversation", "id", "ids", "question_id", "question", "evidence"]):
         table[role] = table[role].str.replace(r"^(\d+)\.0$", r"\1", regex=True)  # as pandas saves ids beside gaps
     for label, row in zip(table.index, table.to_dict("records"), strict=False):
@@ -61,7 +62,7 @@ def split_ids(cell: str, known: Container[str]) -> tuple[str, ...]:
 
 # %% ../../../nbs/omnimembench/data/02_tables.ipynb #read
 HEADINGS = {
-    "conversation": "conversation conversation_id sample_id",
+    "conversation": "conversation conversation_id sample_id chat chat_id dialogue_id thread_id",
     "id": "id turn turn_id dia_id",
     "question_id": "question_id",
     "session": "session session_id",
@@ -98,6 +99,21 @@ def _question(row: dict[str, str], known: Container[str]) -> Question:
     return Question(row["question_id"], row["question"], answer, clues, row["category"], is_refusal, nuggets)
 
 
+def _check_one_conversation(table: pd.DataFrame) -> None:
+    """A column that sorts both the turns and the questions into groups may be that of conversations."""
+    if "question" not in table:
+        return
+    is_question = table["question"].map(_cell_text) != ""
+    for column in table.columns.difference(list(HEADINGS), sort=False):
+        cells = table[column].map(_cell_text)
+        groups = cells[~is_question]
+        if (cells != "").all() and 1 < groups.nunique() < len(groups) and cells[is_question].isin(groups).all():
+            raise InputError(
+                f"The column {column!r} sorts both the turns and the questions into groups. If those are separate "
+                "conversations, call it 'conversation'. Otherwise remove it."
+            )
+
+
 def table_conversations(sheets: Sequence[Sheet], folder: Path) -> tuple[list[Conversation], pd.DataFrame]:
     """Also all the rows, with their conversations and questions' ids filled in. Questions may have their own sheet."""
     turns: dict[str, list[Turn]] = defaultdict(list)
@@ -128,13 +144,16 @@ def table_conversations(sheets: Sequence[Sheet], folder: Path) -> tuple[list[Con
                 raise InputError(f"{place} has an answer or evidence, but no question. Add it, or remove the row.")
         filled = {role: [row[role] for _, row in rows] for role in ("conversation", "question_id")}
         tables.append(sheet.table.rename(columns=_roles(sheet, HEADINGS)).assign(**filled))
+    whole = pd.concat(tables, ignore_index=True)
+    if list(spellings) == ["conversation"]:
+        _check_one_conversation(whole)
     conversations = []
     for name in dict.fromkeys([*turns, *asked]):
         known = {turn.id for turn in turns[name]}
         conversations.append(
             Conversation(name, tuple(turns[name]), tuple(_question(row, known) for row in asked[name]))
         )
-    return conversations, pd.concat(tables, ignore_index=True)
+    return conversations, whole
 
 # %% ../../../nbs/omnimembench/data/02_tables.ipynb #write
 _SUFFIXES = {"audio": "wav", "video": "mp4"}

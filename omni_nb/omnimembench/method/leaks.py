@@ -23,7 +23,7 @@ def _word_verdict(question: Question, clues: list[Turn], nearby: list[Entry], vo
         return {"status": "not testable"}
     row = {"suspect": not answer.difference(*(vocabulary.telling(each.text) for each in nearby))}
     places = {"evidence": [Entry(turn.text, (turn.id,)) for turn in clues if answer & vocabulary.telling(turn.text)]}
-    places["elsewhere"] = [each for each in nearby if answer <= vocabulary.telling(each.text)][:1]
+    places["elsewhere"] = [each for each in nearby if len(answer) > 1 and answer <= vocabulary.telling(each.text)][:1]
     for place, entries in places.items():
         if not answer.difference(*(vocabulary.telling(each.text) for each in entries)):
             shown = {

@@ -22,7 +22,7 @@ from .word_judge import Judged
 # %% ../../../nbs/omnimembench/method/04_model_judge.ipynb #asking
 def replies_to(requests: Sequence[Request]) -> list[Any]:
     """None for each request that got no valid reply."""
-    outcomes = ask_all(requests, progress=len(requests) > 20)
+    outcomes = ask_all(requests, len(requests) > 20, is_expected=lambda failure: failure.is_too_long)
     return [None if isinstance(outcomes[each], Failure) else outcomes[each] for each in requests]
 
 

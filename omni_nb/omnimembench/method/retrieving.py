@@ -12,6 +12,8 @@ from inspect import iscoroutinefunction
 from itertools import islice
 from typing import Any
 
+import pandas as pd
+
 from ...core.errors import InputError, RunError
 from ...core.llm.redaction import excerpt
 from .history import Conversation, Entry
@@ -32,8 +34,12 @@ class MemoryRun:
 
     retrievals: dict[str, Retrieval]  # by question
     stored: tuple[Entry, ...] | None = None  # if it can list them
-    faults: list[str] = field(default_factory=list)  # outside any one question
+    faults: dict[str, str] = field(default_factory=dict)  # by the turn that was not added, or "" for `entries`
     is_whole: bool = False  # it returns the whole history
+
+    @property
+    def had_no_error(self) -> bool:
+        return not self.faults and not any(each.error for each in self.retrievals.values())
 
 # %% ../../../nbs/omnimembench/method/06_retrieving.ipynb #entry
 def as_entry(found: Any) -> Entry:
@@ -56,6 +62,8 @@ def as_entry(found: Any) -> Entry:
 def _entries(found: Any, most: int | None) -> tuple[Entry, ...]:
     if isinstance(found, Mapping):
         raise TypeError("search must give a list of entries, not a dictionary")
+    if isinstance(found, pd.DataFrame):
+        found = found.to_dict("records")
     listed = [] if found is None else [found] if isinstance(found, str) else found
     return tuple(entry for entry in map(as_entry, islice(listed, most)) if entry.text.strip())
 
@@ -77,7 +85,7 @@ def run_memory(memory: Any, conversation: Conversation, k: int) -> MemoryRun:
     _, error = _attempt("reset", memory.reset)
     if error:
         return MemoryRun({question.id: Retrieval(error=error) for question in conversation.questions})
-    faults = [error for _, error in (_attempt("add", memory.add, turn) for turn in conversation.turns) if error]
+    faults = {turn.id: _attempt("add", memory.add, turn)[1] for turn in conversation.turns}
     is_whole = isinstance(memory, LongContext)
     retrievals = {}
     for question in conversation.questions:
@@ -87,6 +95,7 @@ def run_memory(memory: Any, conversation: Conversation, k: int) -> MemoryRun:
         retrievals[question.id] = Retrieval(entries or (), error)
     stored = None
     if callable(getattr(memory, "entries", None)):
-        stored, error = _attempt("entries", lambda: _entries(memory.entries(), None))
-        faults += filter(None, [error])
-    return MemoryRun(retrievals, stored, faults + (memory.faults if isinstance(memory, Rewritten) else []), is_whole)
+        stored, faults[""] = _attempt("entries", lambda: _entries(memory.entries(), None))
+    if isinstance(memory, Rewritten):
+        faults |= memory.faults
+    return MemoryRun(retrievals, stored, {turn: error for turn, error in faults.items() if error}, is_whole)

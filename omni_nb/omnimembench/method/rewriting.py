@@ -57,7 +57,7 @@ class Rewritten:
     def reset(self) -> None:
         self._turns: list[Turn] = []
         self._facts: BM25 | None = None
-        self.faults: list[str] = []
+        self.faults: dict[str, str] = {}  # by turn
 
     def add(self, turn: Turn) -> None:
         self._turns.append(turn)
@@ -68,8 +68,8 @@ class Rewritten:
             sessions = [list(turns) for _, turns in groupby(self._turns, lambda turn: turn.session)]
             parts = [turns[start : start + AT_ONCE] for turns in sessions for start in range(0, len(turns), AT_ONCE)]
             replies = replies_to([rewriting_request(self._model, part) for part in parts])
-            lost = [part[0].id for part, facts in zip(parts, replies, strict=True) if facts is None]
-            self.faults = [f"add: the model gave no valid facts for the turns from {first}" for first in lost]
+            lost = [turn.id for part, facts in zip(parts, replies, strict=True) if facts is None for turn in part]
+            self.faults = dict.fromkeys(lost, "add: the model gave no valid facts")
             self._facts = BM25(fact for facts in replies for fact in facts or [])
         return self._facts
 

@@ -37,9 +37,10 @@ def cites_turns(runs: Sequence[MemoryRun], conversations: Sequence[Conversation]
 
 def _unstored(run: MemoryRun, words: WordJudge, by_ids: bool, missed: set[str]) -> set[str]:
     if run.stored is None:
-        return set()
-    if by_ids:
-        return missed - {each for entry in run.stored for each in entry.ids}
+        return missed.intersection(run.faults)
+    cited = {each for entry in run.stored for each in entry.ids}
+    if by_ids and not cited.isdisjoint(words.conversation.by_id):
+        return missed - cited
     turns = [words.conversation.by_id[clue] for clue in missed]
     return {
         turn.id for turn in turns if not any(match(turn, each.text, words.vocabulary) >= COVERS for each in run.stored)

@@ -284,3 +284,83 @@ def test_counting_needs_the_picture_and_a_filtered_table_keeps_all_else(tmp_path
 def test_sampling_questions_leaves_the_tiers_whole(tmp_path):
     scale(TABLE, 800, questions=1).save(tmp_path / "out")
     assert [len(each.questions) for each in read_benchmark(tmp_path / "out/tiers/800.csv").conversations] == [6, 6]
+
+
+def test_a_miss_is_placed_whatever_shape_the_memory_gives():
+    class ListsTexts(BM25):
+        def entries(self):
+            return [entry.text for entry in super().entries()]
+
+    class Frame(BM25):
+        def search(self, question, k):
+            return pd.DataFrame([{"text": each.text, "id": each.ids[0]} for each in super().search(question, k)])
+
+    misses = evaluate(TABLE, [ListsTexts, Frame], k=1).misses.groupby("memory")["stage"].agg(list)
+    assert misses["ListsTexts"] == misses["Frame"] == misses["bm25"] and "not retrieved" in misses["bm25"]
+
+
+def test_turns_that_cannot_be_added_are_listed_and_not_stored(tmp_path):
+    memory = SimpleNamespace(reset=lambda: None, add=lambda text, speaker: None, search=lambda question, k: [])
+    result = evaluate(TABLE, {"mine": memory})
+    assert set(result.misses.query("memory == 'mine'")["stage"]) == {"not stored"}
+    result.save(tmp_path / "out")
+    faults = pd.read_csv(tmp_path / "out/tables/faults.csv")
+    assert len(faults) == len(TABLE) - len(ASKED) and faults["error"].str.contains("'speaker'").all()
+
+
+@pytest.mark.long
+def test_a_resumed_run_asks_again_where_the_memory_failed(cli_process, tmp_path):
+    outage = KILLED.replace(
+        "        return self", "        assert Path('resets').read_text() != 'x'\n        return self"
+    )
+    (tmp_path / "mine.py").write_text(outage)
+    TABLE.to_csv(tmp_path / "talks.csv", index=False)
+    command = "omnimembench evaluate talks.csv --memory mine.py:Mine --out out".split()
+    for code in (9, 0):
+        cli_process(*command, code=code)
+    assert not pd.read_csv(tmp_path / "out/tables/memories.csv")["errors"].any()
+
+
+def test_the_answer_key_in_a_saved_table_is_never_scored_as_the_answers():
+    saved = ASKED[["conversation", "question", "answer"]].assign(text="Something")
+    assert evaluate(TABLE, retrieved=saved.assign(response="Pass")).memories["word_overlap"].iloc[-1] == 0
+    with pytest.raises(InputError, match="repeats the benchmark's own answers"):
+        evaluate(TABLE, retrieved=saved)
+    assert evaluate(TABLE, retrieved=saved.rename(columns={"answer": "response"})).memories["word_overlap"].max() == 1
+
+
+def test_a_list_in_a_cell_does_not_escape_k(tmp_path):
+    saved = ASKED[["conversation", "question"]].assign(text=[["One", "It's two"]] * len(ASKED))
+    saved.to_csv(tmp_path / "lists.csv", index=False)
+    for source in (saved, tmp_path / "lists.csv"):
+        with pytest.raises(InputError, match="the cell is a list"):
+            evaluate(TABLE, retrieved=source)
+
+
+def test_conversations_under_another_heading_are_not_merged():
+    turns = pd.DataFrame({"owner": list("aabb"), "text": ["My dog is Rex", "Hello", "My dog is Tam", "Hello"]})
+    questions = pd.DataFrame({"owner": ["b"], "question": "Which dog?", "answer": "Tam", "evidence": "1"})
+    with pytest.raises(InputError, match="'owner' sorts both"):
+        read_benchmark([turns, questions])
+    named = [each.rename(columns={"owner": "Chat ID"}) for each in (turns, questions)]
+    assert [each.id for each in read_benchmark(named).conversations][-1] == "b"
+
+
+@pytest.mark.parametrize("answer, leaks", [("two", 0), ("two beagles", 1)])
+def test_one_chance_word_outside_the_clues_is_no_leak(answer, leaks):
+    turns = pd.DataFrame({"text": ["Here are my dogs", "I walked two hours with beagles"], "caption": [answer, ""]})
+    questions = pd.DataFrame({"question": ["Which dogs?"], "answer": answer, "evidence": "1"})
+    assert len(audit([turns, questions]).leaks) == leaks
+
+
+def test_a_history_too_long_for_the_model_costs_only_its_answers(llm):
+    usual = llm.answer
+
+    def answer(request):
+        is_long = len(json.loads(request["messages"][1]["content"]).get("memories", [])) > 10
+        return (400, {"error": {"message": "The maximum context length is 99"}}) if is_long else usual(request)
+
+    llm.answer = answer
+    result = evaluate(simulate_benchmark(1, 4), "long_context", model=llm.model())
+    assert result.memories["answer_score"].isna().tolist() == [False, False, False, True]
+    assert result.memories["questions"].iloc[0] >= 8 and "too long for its window" in repr(result)
