@@ -70,9 +70,11 @@ class BeliefMap(Result):
     def warnings(self) -> list[str]:
         """Replies that failed."""
         warnings = failure_warnings(self.failures, is_scored=False) + self._about.warnings
-        unlabelled = (self.beliefs["truth_status"] == "").sum()
+        unlabelled = (~self.beliefs["truth_status"].isin(DIMENSIONS["truth_status"])).sum()
         if self._system.labelled and unlabelled:
-            warnings.append(f"{unlabelled:,} belief(s) have no truth status: the labelling dropped or reworded them.")
+            warnings.append(
+                f"{unlabelled:,} belief(s) have no truth status: they were dropped, reworded or given no class."
+            )
         return warnings
 
     def _first_table(self) -> pd.DataFrame:

@@ -25,5 +25,5 @@ def example_files() -> dict[str, bytes]:
     files = {"tales.jsonl": stories_jsonl(generated_stories(20, seed=0))}
     for depth, name in enumerate(["realist", "first_order"]):
         table = predictions_table(simulated_reader(name, depth, invented_tales(20, seed=0)))
-        files[f"{name}.csv"] = table.to_csv(index=False, lineterminator="\n").encode()
+        files[f"{name}.csv"] = table.drop(columns="story_digest").to_csv(index=False, lineterminator="\n").encode()
     return files

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...core.errors import InputError
+from ...core.errors import InputError, RunError
 from ...core.io.sheets import Source
 from ...core.llm.language_model import LanguageModel
 from ...core.report.report import Report
@@ -22,7 +22,7 @@ from .scores import Scores
 from .tables import score_tables
 from ..data.public import full_benchmark
 from ..data.stories import read_stories
-from ..method.beliefs import Story, System
+from ..method.beliefs import Story, System, text_digest
 from ..method.rivals import RIVALS
 from ..method.stages import AnyModel, attempts_at, extraction_question, labelling_question, requests_for
 
@@ -34,7 +34,9 @@ def _some_stories(stories: Sequence[Story], limit: int | None, seed: int) -> lis
     return [stories[place] for place in sorted(np.random.default_rng(seed).permutation(len(stories))[:limit])]
 
 # %% ../../../nbs/omnitom/api/07_run.ipynb #ask
-def _asked(name: str, model: AnyModel, stories: Sequence[Story], stage: str, judge_model: AnyModel | None) -> System:
+def _asked(
+    name: str, model: AnyModel, stories: Sequence[Story], stage: str, judge_model: AnyModel | None, warnings: list[str]
+) -> System:
     to_extract = {story.id: extraction_question(story) for story in stories if stage != "label"}
     to_label = {
         story.id: labelling_question(story, story.gold) for story in stories if stage != "extract" and story.gold
@@ -51,7 +53,14 @@ def _asked(name: str, model: AnyModel, stories: Sequence[Story], stage: str, jud
     if labels_its_own:
         listed = [(story, extracted[story.id].beliefs) for story in stories]
         to_label = {story.id: labelling_question(story, beliefs) for story, beliefs in listed if beliefs}
-    return System(name, extracted, attempts_at(model, to_label))
+    try:
+        labelled = attempts_at(model, to_label)
+    except RunError as error:
+        if isinstance(model, LanguageModel) or not extracted:
+            raise
+        labelled = {}  # a function's replies are not stored, so the first stage would be lost
+        warnings.append(f"The stage of labelling is left out. {error}")
+    return System(name, extracted, labelled, digests={story.id: text_digest(story.text) for story in stories})
 
 # %% ../../../nbs/omnitom/api/07_run.ipynb #run
 def run(
@@ -109,10 +118,10 @@ def run(
         stage = "extract" if read.has_gold else stage
     name = f"{name} (model)" if name in RIVALS else name
     if not read.has_gold:
-        return BeliefMap(_asked(name, model, chosen, stage, None), report)
+        return BeliefMap(_asked(name, model, chosen, stage, None, report.warnings), report)
     judges = chosen_judges(judge, judge_model, nli_model, jobs)
     report.parameters |= {"judges": list(judges), "nli_model": nli_model}
     if is_own_judge:
         report.warnings.append(f"{name} judged its own beliefs. Name another model with --judge-model.")
-    system = _asked(name, model, chosen, stage, judge_model)
+    system = _asked(name, model, chosen, stage, judge_model, report.warnings)
     return Scores(score_tables([system], chosen, judges, seed), report, system)

@@ -30,7 +30,7 @@ def reply_sections(system: System) -> list[Section]:
     ]
     replies = pd.DataFrame(rows, columns=["story_id", "stage", "status", "reply"])
     return [
-        Section("predictions", "The model's rows", "`omnitom score` reads them.", predictions_table(system), rows=0),
+        Section("predictions", "The model's rows", "They can be scored again.", predictions_table(system), rows=0),
         Section("replies", "Its replies", "As it wrote them.", replies, rows=0),
     ]
 
@@ -148,7 +148,7 @@ def _labelling_sections(tables: ScoreTables) -> list[Section]:
 def _extraction_sections(tables: ScoreTables) -> list[Section]:
     figure = plot_extraction(tables.extraction, "Listing the beliefs: compare systems only under one judge")
     caption = (
-        "Averaged over stories. Overlap counts shared words, and is not the paper's F1. `wrong actor` is "
+        "Averaged over stories. Overlap counts shared words, and is not the paper's F1. 'Wrong actor' is "
         "the beliefs in "
         "a story that were given to the wrong one."
     )

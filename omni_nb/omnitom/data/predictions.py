@@ -32,6 +32,7 @@ from omni_nb.omnitom.method.beliefs import (
     Story,
     System,
     squeezed,
+    text_digest,
 )
 from ..method.extraction import cases_of
 from ..method.judges import Case, overlap_pairs
@@ -39,6 +40,15 @@ from ..method.replies import column_named
 
 # %% ../../../nbs/omnitom/data/02_predictions.ipynb #table
 STAGES = ("extract", "label")
+
+
+def _digests(sheet: Sheet) -> dict[str, str]:
+    """From a run's own column, or from the stories' texts."""
+    for column, digest in (("story_digest", str), ("story", text_digest)):
+        if sheet.has(column):
+            pairs = sheet.table[["story_id", column]].drop_duplicates().itertuples(index=False)
+            return {story_key(story): digest(cell) for story, cell in pairs if cell}
+    return {}
 
 
 def _sheet_system(name: str, sheet: Sheet) -> System:
@@ -61,18 +71,18 @@ def _sheet_system(name: str, sheet: Sheet) -> System:
         attempt = Attempt(tuple(each for each in rows["belief"] if each), rows["status"].iloc[0] or "answered")
         for each in [stage] if stage else STAGES[: 1 + has_labels]:
             stages[each][story] = attempt
-    return System(name, stages["extract"], stages["label"], lists_failures=sheet.has("status"))
+    return System(name, stages["extract"], stages["label"], lists_failures=sheet.has("status"), digests=_digests(sheet))
 
 
 def predictions_table(system: System) -> pd.DataFrame:
     """A table that reads back as the system."""
     rows = [
-        (story, stage, attempt.status, each.actor, each.text, *each.labels)
+        (story, stage, attempt.status, each.actor, each.text, *each.labels, system.digests.get(story, ""))
         for stage, attempts in zip(STAGES, (system.extracted, system.labelled), strict=True)
         for story, attempt in attempts.items()
         for each in attempt.beliefs or [Belief("", "")]
     ]
-    return pd.DataFrame(rows, columns=["story_id", "stage", "status", "actor", "belief", *DIMENSIONS])
+    return pd.DataFrame(rows, columns=["story_id", "stage", "status", "actor", "belief", *DIMENSIONS, "story_digest"])
 
 # %% ../../../nbs/omnitom/data/02_predictions.ipynb #folder
 def _release_files(folder: Path, room: str, ending: str) -> dict[str, Path]:
@@ -152,6 +162,12 @@ def completed(system: System, stories: Sequence[Story], absent: str | None) -> S
     """The system with an attempt at each story that it is to be scored on."""
     absent = absent or ("skip" if system.lists_failures else None)
     known = {story.id for story in stories}
+    read = [story for story in stories if story.id in system.digests]
+    others = [story.id for story in read if system.digests[story.id] != text_digest(story.text)]
+    if 2 * len(others) > len(read):  # a few may differ by a slip of typing
+        raise InputError(
+            f"{system.name} read other stories than the gold's, under the ids {some(others)}. Check --gold."
+        )
     stages = []
     for attempts in (system.extracted, system.labelled):
         strangers = [story for story in attempts if story not in known]

@@ -74,7 +74,9 @@ def belief_sheet(source: Source, role: str) -> Sheet:
             raise InputError(f"{sheet.where} has several values of {column!r}. Give each system a file of its own.")
     if not len(sheet):
         raise InputError(f"There are no rows in {sheet.where}.")
-    known = {squeezed(name): name for name in ("story_id", "story", "story_category", "stage", "status")}
+    known = {
+        squeezed(name): name for name in ("story_id", "story", "story_digest", "story_category", "stage", "status")
+    }
     names = {each: column_named(str(each)) or known.get(squeezed(str(each))) for each in sheet.table}
     for each in names:
         other = _OTHER_NAMES.get(squeezed(str(each)))

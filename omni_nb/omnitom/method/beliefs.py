@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['DIMENSIONS', 'WORLD', 'Beliefs', 'STATUSES', 'Attempts', 'Counts', 'words_in', 'squeezed', 'actor_key',
-           'canonical_label', 'Belief', 'Story', 'beliefs_table', 'Attempt', 'System']
+           'canonical_label', 'Belief', 'Story', 'text_digest', 'beliefs_table', 'Attempt', 'System']
 
 # %% ../../../nbs/omnitom/method/00_beliefs.ipynb #imports
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import sha256
 from typing import Self
 
 import pandas as pd
@@ -66,7 +67,7 @@ def canonical_label(dimension: str, cell: str) -> str:
     if dimension == "order":
         number = re.search(r"(?<![\d/])\d+", cell)
         return number[0] if number else cell.strip()
-    return _SPELLINGS.get(squeezed(cell), cell.strip())
+    return _SPELLINGS.get(squeezed(cell)) or _SPELLINGS.get(squeezed(cell.partition("(")[0]), cell.strip())
 
 # %% ../../../nbs/omnitom/method/00_beliefs.ipynb #belief
 @dataclass(frozen=True)
@@ -81,6 +82,9 @@ class Belief:
     def of(cls, actor: str, text: str, labels: Mapping[str, str]) -> Self:
         """From cells as a model or a person wrote them."""
         canonical = tuple(canonical_label(name, labels.get(name, "")) for name in DIMENSIONS)
+        name = actor_key(actor)
+        if name in ("worldnarrator", "narratorworld") or (name == "narrator" and canonical[0] == "0"):
+            actor = WORLD  # at a higher order, a narrator is a character
         return cls(" ".join(actor.split()), " ".join(text.split()), canonical)
 
     @cached_property
@@ -107,6 +111,11 @@ class Story:
     text: str
     gold: Beliefs = ()
     category: str = ""
+
+
+def text_digest(text: str) -> str:
+    """It tells apart two stories that have one id."""
+    return "#" + sha256(squeezed(text).encode()).hexdigest()[:8]
 
 
 def beliefs_table(beliefs: Iterable[Belief]) -> pd.DataFrame:
@@ -137,3 +146,4 @@ class System:
     labelled: Attempts = field(default_factory=dict)
     saved_counts: dict[str, Counts | None] = field(default_factory=dict)  # by story, from the release's own judge
     lists_failures: bool = False  # so a story that it lacks was never asked
+    digests: dict[str, str] = field(default_factory=dict)  # of the stories that it read, where they are known

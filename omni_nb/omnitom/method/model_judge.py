@@ -41,6 +41,17 @@ def judge_question(case: Case) -> Question:
     return Question(JUDGE, f"Story:\n{case.story}\n\n{tables}")
 
 # %% ../../../nbs/omnitom/method/07_model_judge.ipynb #read
+def _allowed(pairs: Iterable[tuple[int, int]], case: Case) -> list[tuple[int, int]]:
+    """Whatever the judge says, no belief matches one of another known actor, and a repeated row gains nothing."""
+    actors = {each.key[0] for each in case.gold}
+    kept: dict[tuple[tuple[str, str], int], tuple[int, int]] = {}
+    for first, second in sorted(pairs):
+        key = case.predicted[first].key
+        if key[0] == case.gold[second].key[0] or key[0] not in actors:
+            kept.setdefault((key, second), (first, second))
+    return list(kept.values())
+
+
 def read_matches(reply: str, case: Case) -> Counts | None:
     """None unless each pair names two rows, and no row has more than three matches."""
     matches = json_in(reply).get("matches")
@@ -53,7 +64,7 @@ def read_matches(reply: str, case: Case) -> Counts | None:
         if not (1 <= pair[0] <= len(case.predicted) and 1 <= pair[1] <= len(case.gold)):
             return None
         pairs.add((pair[0] - 1, pair[1] - 1))
-    counts = counts_of(case, sorted(pairs))
+    counts = counts_of(case, _allowed(pairs, case))
     return counts if max(counts[0] + counts[1]) <= 3 else None
 
 # %% ../../../nbs/omnitom/method/07_model_judge.ipynb #judge

@@ -14,7 +14,9 @@ from .beliefs import DIMENSIONS, Belief, Beliefs, squeezed, words_in
 # %% ../../../nbs/omnitom/method/01_replies.ipynb #cells
 def _visible(reply: str) -> str:
     """The reply less its reasoning, which may be unopened or, if it was cut off, unclosed."""
-    return re.split(r"(?i)<think(?:ing)?>", re.split(r"(?i)</think(?:ing)?>", reply)[-1])[0]
+    start, end = r"[<\[]think(?:ing)?[>\]]", r"[<\[]/think(?:ing)?[>\]]"
+    reply = re.sub(f"(?is){start}.*?(?:{end}|\\Z)", "", reply)
+    return re.split(f"(?i){end}", reply)[-1]
 
 
 def _cells(line: str) -> list[str]:
@@ -28,6 +30,9 @@ def _plain(cell: str) -> str:
 
 _HEADINGS = {squeezed(name): name for name in ("actor", "belief", *DIMENSIONS)} | {
     "character": "actor",
+    "agent": "actor",
+    "statement": "belief",
+    "beliefstatement": "belief",
     "beliefs": "belief",
     "truth": "truth_status",
     "access": "knowledge_access",
@@ -42,7 +47,9 @@ def column_named(heading: str) -> str | None:
     return _HEADINGS.get(squeezed(heading.partition("(")[0]))
 
 # %% ../../../nbs/omnitom/method/01_replies.ipynb #row
-def _row(cells: list[str], columns: list[str | None]) -> Belief | None:
+def _row(cells: list[str], columns: list[str | None], above: str) -> Belief | None:
+    if columns[0] == "actor" and re.fullmatch(r"\W*\d+\W*", cells[0]):
+        cells = cells[1:]
     start = columns.index("belief")
     end = start + 1 + max(0, len(cells) - len(columns))
     if columns[start + 1 : start + 2] == ["order"]:  # the model may have added cells of its own after the labels
@@ -51,7 +58,8 @@ def _row(cells: list[str], columns: list[str | None]) -> Belief | None:
     cells = [*cells[:start], "|".join(cells[start:end]), *cells[end:]]
     row = {name: _plain(cell) for name, cell in zip(columns, cells, strict=False) if name}
     actor = re.sub(r"^(\d+[.)]|[-*•])\s+", "", row.get("actor", "")).strip("*")
-    if not (words_in(actor) and words_in(row.get("belief", ""))):
+    actor = actor if words_in(actor) else above
+    if not (actor and words_in(row.get("belief", ""))) or "=" in actor:  # as in a key to the orders
         return None
     return Belief.of(actor, row["belief"], row)
 
@@ -59,27 +67,36 @@ def _row(cells: list[str], columns: list[str | None]) -> Belief | None:
 def _header(cells: list[str], columns: Sequence[str]) -> list[str | None] | None:
     """A heading that we do not know stands for the column that we asked for in its place."""
     named = [column_named(cell) for cell in cells]
-    if "actor" not in named or "belief" not in named:
-        return None
-    if len(named) != len(columns):
-        return named
-    return [name or (None if asked in named else asked) for name, asked in zip(named, columns, strict=True)]
+    if len(named) == len(columns) and ("order" in named or {"actor", "belief"} <= set(named)):
+        named = [name or (None if asked in named else asked) for name, asked in zip(named, columns, strict=True)]
+    return named if {"actor", "belief"} <= set(named) else None
 
 
-def read_reply(reply: str, columns: Sequence[str]) -> Beliefs | None:
-    """The rows of a reply that was asked for these columns, or None if it has no table."""
+def _read_tables(text: str, columns: Sequence[str]) -> Beliefs:
     tables: list[tuple[list[str | None], list[Belief]]] = [(list(columns), [])]
-    for cells in map(_cells, _visible(reply).splitlines()):
+    for cells in map(_cells, text.splitlines()):
+        known, rows = tables[-1]
         if header := _header(cells, columns):
             tables.append((header, []))
-        elif len(cells) >= (2 if tables[1:] else 3) and (belief := _row(cells, tables[-1][0])):
-            tables[-1][1].append(belief)
-    if len(tables) == 1:
-        return tuple(tables[0][1]) or None
-    found = [(len(set(header) & set(columns)), rows) for header, rows in tables[1:] if rows]
+        elif len(cells) >= (2 if tables[1:] else 3) and (belief := _row(cells, known, rows[-1].actor if rows else "")):
+            rows.append(belief)
+    if len(tables) > 1:  # before a header, only a whole row is no prose
+        whole = [each for each in tables[0][1] if each.labels[0].isdecimal() and each.label(columns[-1])]
+        tables[0] = tables[0][0], whole
+    found = [(len(set(header) & set(columns)), rows) for header, rows in tables if rows]
     kept: list[Belief] = []
     for width, rows in found:
         if width == max(each for each, _ in found):
             repeated = {each.key for each in rows}
             kept = [each for each in kept if each.key not in repeated] + rows
     return tuple(kept)
+
+
+_FINAL = re.compile(r"(?im)^[^|\n]*\b(?:final|revised|corrected) (?:answer|table|version|output)\b[^|\n]*$")
+
+
+def read_reply(reply: str, columns: Sequence[str]) -> Beliefs | None:
+    """The rows of a reply that was asked for these columns, or None if it has none."""
+    text = _visible(reply)
+    starts = [0, *(found.end() for found in _FINAL.finditer(text))]
+    return next(filter(None, (_read_tables(text[start:], columns) for start in reversed(starts))), None)

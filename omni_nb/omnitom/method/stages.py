@@ -71,6 +71,7 @@ def labelling_question(story: Story, beliefs: Beliefs) -> Question:
 
 # %% ../../../nbs/omnitom/method/02_stages.ipynb #ask
 AnyModel = LanguageModel | Callable[[str], str]
+_COLUMNS = {EXTRACT: ["actor", "belief", "order"], LABEL: ["actor", "belief", *DIMENSIONS]}
 _ANY_TEXT = ReplyForm(str, noun="prompt", temperature=0, must_end=True)
 
 
@@ -84,6 +85,8 @@ def _call(model: Callable[[str], str], question: Question) -> str | Failure:
         reply = model(prompt)
     except Exception as error:  # the user's function may raise anything, and it costs one story
         return Failure(f"{type(error).__name__}: {error}", "question")
+    if reply is None:  # as OpenAI's client gives for a refusal
+        return Failure("The function returned None", "question")
     if not isinstance(reply, str):
         raise InputError(f"The model returned {type(reply).__name__}. It must take a prompt and return text.")
     return reply.removeprefix(prompt)  # as a Hugging Face pipeline gives it back
@@ -92,7 +95,7 @@ def _call(model: Callable[[str], str], question: Question) -> str | Failure:
 def replies_to(model: AnyModel, questions: Sequence[Question]) -> list[str | Failure]:
     if isinstance(model, LanguageModel):
         requests = requests_for(model, questions)
-        outcomes = ask_all(requests)
+        outcomes = ask_all(requests, is_expected=lambda failure: bool(read_reply(failure.cut or "", _COLUMNS[EXTRACT])))
         return [outcomes[request] for request in requests]
     return [_call(model, question) for question in tqdm(questions, "Asking", delay=2, ncols=80)]
 
@@ -109,10 +112,9 @@ def _attempt(outcome: str | Failure, columns: Sequence[str]) -> Attempt:
 
 def attempts_at(model: AnyModel, questions: Mapping[str, Question]) -> Attempts:
     """The model's attempt at each story's question."""
-    columns = {EXTRACT: ["actor", "belief", "order"], LABEL: ["actor", "belief", *DIMENSIONS]}
     outcomes = replies_to(model, list(questions.values()))
     attempts = {
-        story: _attempt(outcome, columns[question.instructions])
+        story: _attempt(outcome, _COLUMNS[question.instructions])
         for (story, question), outcome in zip(questions.items(), outcomes, strict=True)
     }
     if attempts and all(each.status == "no reply" for each in attempts.values()):

@@ -207,3 +207,26 @@ def test_check_judge_on_the_worked_examples(shared):
     result = omnitom.check_judge(model=lambda _: '{"matches": []}', data_dir=shared)
     kappa = result.agreement.query("measure == 'kappa'").set_index("judge")["value"]
     assert kappa["overlap"] > 0.6 and kappa["model"] == pytest.approx(0)
+
+
+def test_other_stories_under_the_same_ids_are_refused(gold, tmp_path):
+    (tmp_path / "other.jsonl").write_bytes(stories_jsonl(generated_stories(6, 1)))
+    omnitom.run(gold, model=perfect).save(tmp_path / "run")
+    for predictions in (gold, tmp_path / "run"):
+        with pytest.raises(InputError, match="read other stories than the gold's"):
+            omnitom.score(predictions, tmp_path / "other.jsonl")
+
+
+def test_replies_that_are_all_cut_off_still_count(model):
+    cut = {"message": {"content": "world | It rains | 0\nworld | It"}, "finish_reason": "length"}
+    model.answer = lambda request: (200, {"choices": [cut]})
+    result = omnitom.run(stories_table(generated_stories(10, 0)), model=model.model(), stage="extract")
+    assert result.failures["cut_off"].tolist() == [10]
+
+
+def test_a_functions_replies_outlive_a_later_failure(gold):
+    def failing(prompt):
+        return None if STORIES[0].text in prompt or "Actor | Belief\n" in prompt else perfect(prompt)
+
+    result = omnitom.run(gold, model=failing)
+    assert result.extraction.iloc[0][["f1", "stories"]].tolist() == [1, 5] and "labelling is left out" in repr(result)

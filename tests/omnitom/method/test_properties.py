@@ -105,6 +105,12 @@ ROWS = "world | The sign says IN | OUT | 0\nSally | It is in the basket | 1"
         "\r\nActor|Belief|Order\r\n| **Sally** | It is in the basket | 1 |",
         "# | Order | Actor | Belief\n1 | 0 | world | The sign says IN | OUT\n2 | 1 | Sally | It is in the basket",
         "1. world | The sign says IN | OUT | 0\n2. Sally | It is in the basket | 1 | because she left",
+        "1 | Narrator | The sign says IN | OUT | 0\n2 | Sally | It is in the basket | 1",
+        "World (narrator) | The sign says IN | OUT | 0\nActor | Belief | Order\nSally | It is in the basket | 1",
+        f"{ROWS}\n\nFormat used:\nActor | Belief | Order",
+        f"Who | Proposition | Order\n{ROWS}\n\nKey: 0 = fact | 1 = belief | 2 = nested",
+        f"Anne | A draft | 1\n\n**Final answer:**\n{ROWS}\nThat is my final answer.",
+        f"[THINK]\nAnne | A draft | 1\n[/THINK]\n{ROWS}\n<think>Done.</think>",
     ],
 )
 def test_replies_as_models_write_them(reply):
@@ -112,7 +118,9 @@ def test_replies_as_models_write_them(reply):
     assert read == [("world", "The sign says IN | OUT", "0"), ("Sally", "It is in the basket", "1")]
 
 
-@pytest.mark.parametrize("reply", ["", "Sally is wrong.", "Either this | or that", f"<think>{ROWS}"])
+@pytest.mark.parametrize(
+    "reply", ["", "Sally is wrong.", "Either this | or that", "I cannot.\nActor | Belief | Order", f"<think>{ROWS}"]
+)
 def test_a_reply_with_no_table(reply):
     assert read_reply(reply, COLUMNS) is None
 
@@ -140,3 +148,15 @@ def test_labels_keep_their_places_beside_a_bar_and_a_missing_cell():
 def test_a_judge_s_bad_reply_is_no_score(reply):
     gold = generated_stories(1, 0)[0].gold
     assert read_matches(reply, Case("", gold, gold)) is None
+
+
+def test_an_empty_actor_is_the_one_above_and_a_narrator_may_be_a_character():
+    reply = "| Narrator | It is mine | 1 |\n| | It is red | 1 |\n| Anne | It is hers | 1 |\n| '' | It is blue | 1 |"
+    assert [each.actor for each in read_reply(reply, COLUMNS)] == ["Narrator", "Narrator", "Anne", "Anne"]
+
+
+def test_a_lax_judge_cannot_match_across_actors_or_count_a_repeat():
+    gold = Belief("Sally", "It is here"), Belief("Anne", "It is there")
+    predicted = gold[0], gold[0], Belief("Sally", "It is there"), Belief("Annie", "It is there")
+    reply = '{"matches": [[1, 1], [2, 1], [3, 2], [4, 2]]}'
+    assert read_matches(reply, Case("", predicted, gold)) == ((1, 0, 0, 1), (1, 1))
