@@ -40,6 +40,9 @@ def fit(
     limits: Annotated[
         list[str] | None, Option(metavar="C=LOW:HIGH", help="An actuator's limits. By default, its logged range.")
     ] = None,
+    action_shows: Annotated[
+        str | None, Option(help="next or same: the row whose states first show an action. By default, the next.")
+    ] = None,
     use: Annotated[str | None, Option(help="linear or ensemble, in place of our choice.")] = None,
     updates: Annotated[int, Option(help="Steps of training for the ensemble.")] = 1500,
     seed: Seed = 0,

@@ -13,14 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import InputError, unknown
+from ...core.errors import InputError, some, unknown
 from ...core.io.sheets import Source
 from ...core.io.tables import find_column
 from ...core.run.parallel import on_one_thread
 from .model import Model
 from ..data.storage import StoredModel
 from ..data.tables import Names, read_log
-from ..method.coordinates import Limits
+from ..method.coordinates import Limits, Rows, coordinates_of
+from ..method.feedback import shows_at_once
 from ..method.fitting import MODELS, Fitted, fit_models
 from ..method.logs import Log, held_out_rows
 
@@ -51,6 +52,17 @@ def _limits(given: Limits | Sequence[str] | str | None, log: Log) -> Limits:
     return limits
 
 
+def _check_timing(log: Log) -> None:
+    actuators = np.array(log.columns.actuators)
+    early = actuators[shows_at_once(Rows(log, coordinates_of(log, {})), len(actuators))]
+    if len(early):
+        raise InputError(
+            f"The states jump in the very row in which {some(early)} moves. If an action shows in its own row, as "
+            "where each row is a mean over an interval, say --action-shows same. If a controller set it after "
+            "reading that row, say --action-shows next."
+        )
+
+
 def fit_chosen(log: Log, held_out: np.ndarray, limits: Limits, updates: int, seed: int, use: str | None) -> Fitted:
     fitted = fit_models(log.only(~held_out), log.only(held_out), limits, updates, seed)
     return replace(fitted, chosen=use or fitted.chosen)
@@ -65,6 +77,7 @@ def fit(
     run: str | None = None,
     time: str | None = None,
     limits: Limits | Sequence[str] | None = None,
+    action_shows: str | None = None,
     use: str | None = None,
     updates: int = 1500,
     seed: int = 0,
@@ -74,13 +87,16 @@ def fit(
     Parameters
     ----------
     log
-        One or more tables, Minari data sets or HDF5 files. A row's action first shows in the next row's states.
+        One or more tables, Minari data sets or HDF5 files.
     states, actuators, disturbances
         Columns, as a list or with commas. A `*` stands for anything.
     run, time
         Columns. By default those that are called so, if any; "" for none.
     limits
         Each actuator's lowest and highest value. By default its logged range.
+    action_shows
+        Whether a row's action first shows in the states of the `next` row, or of the `same` one. By default the next,
+        and a log that suggests otherwise is refused.
     use
         `linear` or `ensemble`, in place of our choice.
     updates
@@ -98,7 +114,11 @@ def fit(
         raise unknown("model", use, MODELS[1:])
     if updates < 0:
         raise InputError(f"updates must be 0 or more; got {updates}.")
-    reading = read_log(log, [states, actuators, disturbances or ""], run, time)
+    if action_shows not in (None, "next", "same"):
+        raise unknown("value of action_shows", action_shows, ["next", "same"])
+    reading = read_log(log, [states, actuators, disturbances or ""], run, time, same_row=action_shows == "same")
+    if action_shows is None:
+        _check_timing(reading.log)
     held_out = held_out_rows(reading.log, every=5)
     given = _limits(limits, reading.log)
     moves = zip(reading.log.columns.actuators, reading.log.actuators.T, strict=True)
@@ -107,5 +127,5 @@ def fit(
         fitted = on_one_thread(fit_chosen, reading.log, held_out, {**logged, **given}, updates, seed, use)
     except InputError as error:
         raise InputError(" ".join([str(error), *reading.notes])) from None
-    settings = {"updates": updates, "seed": seed, "use": use, "limits": given}
+    settings = {"updates": updates, "seed": seed, "use": use, "limits": given, "action_shows": action_shows or "next"}
     return Model(StoredModel(fitted, reading, held_out, settings), started)

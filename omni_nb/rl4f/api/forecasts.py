@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError, some
@@ -29,7 +30,10 @@ from ..method.logs import Log
 # %% ../../../nbs/rl4f/api/01_forecasts.ipynb #forecasts
 _PROBLEMS = {
     "low == high": "never move in the fitted rows, so their effect is unknown and they stay where they are",
-    f"feedback > {FEEDBACK}": "follow the states, as under a controller, which can give a model the wrong sign",
+    f"feedback > {FEEDBACK}": (
+        "follow the states, as under a controller, which can give a model the wrong sign (if no controller ran, "
+        "try --action-shows same)"
+    ),
     "certainty < 2": "have an effect that is too faint, or too rarely tried, to be sure of its sign",
     "delay > 4": "take over four steps to show, which a policy that sees only the present row handles badly",
     "1 < levels <= 3": "have only two or three levels in the log, but a controller may ask for any between",
@@ -74,6 +78,8 @@ class Forecasts:
         states, chosen = self.log.columns.states, self.stored.fitted.chosen
         steps = self.trusted(states)
         if chosen == "no_change":
+            if self.actuators["feedback"].max() > FEEDBACK and trusted_steps(self.pooled(states), "ensemble"):
+                return "No model can be trusted: under feedback only the ensemble forecasts, and its signs are in doubt"
             return "No model can be trusted: none forecast better than no change on the held-out rows"
         if not steps:
             return f"The {chosen} model cannot be trusted here: it does not forecast better than no change"
@@ -118,6 +124,10 @@ class Forecasts:
         found["only move with other inputs or with the states, so their own effect is unknown"] = entangled(
             self.actuators
         )
+        used = np.ptp(self.stored.reading.log.actuators, axis=0)
+        is_narrow = used < 0.2 * (self.actuators["high"] - self.actuators["low"])
+        narrow = "span under a fifth of their limits in the log, so the rest is a guess (check the limits' unit)"
+        found[narrow] = self.actuators.loc[is_narrow, "actuator"].tolist()
         return [f"These actuators {problem}: {some(names)}." for problem, names in found.items() if names]
 
     def refuse_unknown_effects(self, what: str) -> None:
@@ -141,7 +151,8 @@ class Forecasts:
             fitted.dynamics(), fitted.linear, rows, fitted.coordinates
         ):
             raise InputError(
-                f"There is no {what}: under feedback, the ensemble's signs are in doubt. Fit with --use linear."
+                f"There is no {what}: under feedback, the ensemble's signs are in doubt. Fit with --use linear, or "
+                "log moves that no controller chose."
             )
 
     def add_to(self, report: Report) -> None:

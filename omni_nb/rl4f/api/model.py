@@ -134,7 +134,7 @@ class Model(Result):
         return [
             *self._forecasts.answer,
             f"We fitted {(~held_out).sum():,} rows, and held out {held_out.sum():,} as {unit}. Those also "
-            "chose the model, so test it on other runs with `validate`.",
+            "chose the model, so validate it on other runs.",
         ]
 
     @property

@@ -172,7 +172,8 @@ def validate(
     started = monotonic()
     stored = stored_model(model)
     before = stored.reading
-    reading = read_log(log, list(asdict(before.log.columns).values()), run, time, (before.run, before.time))
+    roles = list(asdict(before.log.columns).values())
+    reading = read_log(log, roles, run, time, (before.run, before.time), stored.settings["action_shows"] == "same")
     new = replace(reading.log, columns=before.log.columns)
     if new.period and before.log.period and abs(new.period / before.log.period - 1) > 0.1:
         raise InputError(

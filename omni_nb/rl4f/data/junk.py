@@ -40,25 +40,66 @@ def _ranges_away(column: np.ndarray, usual: np.ndarray) -> np.ndarray:
     return np.where(column == low, 0, 3)  # enough to confirm a code, but not to make a jump junk
 
 
-def cell_faults(values: np.ndarray, states: int) -> np.ndarray:
-    """Each cell's place in `FAULTS`. The first columns are the `states`."""
+_LONGEST_DELAY = 64
+
+
+def _spikes(column: np.ndarray) -> np.ndarray:
+    """`column` has NaN for junk."""
+    spikes = np.zeros(len(column), bool)
+    rise, fall = column[1:-1] - column[:-2], column[1:-1] - column[2:]
+    height = np.where(rise * fall > 0, np.minimum(np.abs(rise), np.abs(fall)), 0)
+    if np.isfinite(rise).sum() >= 20:
+        low, high = np.nanquantile(column, [0.1, 0.9])
+        least = max((high - low) / 2, 12 * np.nanquantile(np.abs(rise), 0.9))
+        spikes[1:-1] = (least > 0) & (height > least) & (np.abs(rise - fall) < height / 4)
+    return spikes
+
+
+def _is_switched_off(values: np.ndarray, states: int) -> np.ndarray:
+    """For each state, whether it is 0 since an input went to 0, as a flow is when its pump stops."""
+    is_zero = values[:, :states] == 0
+    is_off = (values[:, states:] == 0) & values[:, states:].any(0)
+    was_off = np.append(False, is_off[:-1].any(1))
+    begins = is_zero & ~np.pad(is_zero[:-1], ((1, 0), (0, 0)))
+    start = np.maximum.accumulate(np.where(begins, np.arange(len(values))[:, None], 0))
+    return is_zero & was_off[start] & was_off[:, None]
+
+
+def _is_shown_opposite(away: np.ndarray, start: int, end: int, states: int, is_state: bool) -> bool:
+    """Whether the inputs before a streak, or the states after it, are unusual too. Later, they must be more so."""
+    if is_state:
+        near, far = (away[max(0, start - rows) : start, states:] for rows in (5, _LONGEST_DELAY))
+    else:
+        near, far = (away[start + 1 : end + rows, :states] for rows in (10, _LONGEST_DELAY))
+    return bool((near > 0.5).any() or (far > 2).any())
+
+
+def cell_faults(log: Log) -> np.ndarray:
+    """Each cell's place in `FAULTS`."""
+    values, states = log.values, len(log.columns.states)
     size = np.abs(values)
     faults = np.select([~np.isfinite(values), (size > 1e30) | ((size > 0) & (size < 1e-30))], [1, 2])
     is_code = np.isin(values, _CODES)
-    is_code[:, :states] |= ~values[:, :states].any(1, keepdims=True)
+    is_dropout = (values[:, :states] == 0) & ~_is_switched_off(values, states)
+    is_code[:, :states] |= is_dropout.all(1, keepdims=True)
     is_sound = (faults == 0) & ~np.any(faults == 2, axis=1, keepdims=True)
     columns = zip(np.where(is_sound, values, 0).T, (is_sound & ~is_code).T, strict=True)
     away = np.column_stack([_ranges_away(column, column[usual]) for column, usual in columns]) * is_sound
     faults[is_code & (away > 2)] = 3
     away[faults > 0] = 0
-    away[:, :states][(values[:, :states] == 0) & (away[:, :states] > 1)] = np.inf
+    spikes = np.column_stack([_spikes(column) for column in np.where(faults, np.nan, values).T])
+    spikes[(log.behind == 0) | (log.ahead == 0)] = False  # its neighbour is in another run
+    follows_a_pulse = np.convolve(spikes[:, states:].any(1), np.ones(_LONGEST_DELAY + 1))[: len(values)] > 0
+    faults[:, :states][spikes[:, :states] & ~follows_a_pulse[:, None] & (away[:, :states] <= 5)] = 4
+    away[faults > 0] = 0
+    is_far = away > 5
+    is_far[:, :states] |= is_dropout & (away[:, :states] > 1)
+    is_far[:, states:] |= (away[:, states:] > 1) & ((away[:, states:] > 0.5).sum(0) <= 2)
     for place, column in enumerate(away.T):
         around = np.pad(column, 1)
-        for start, end in np.flatnonzero(np.diff(around > 5)).reshape(-1, 2):
-            other_side = (
-                away[max(0, start - 5) : start, states:] if place < states else away[start + 1 : end + 10, :states]
-            )
-            if max(around[start], around[end + 1]) < 1 and not (other_side > 0.5).any():
+        for start, end in np.flatnonzero(np.diff(np.pad(is_far[:, place], 1))).reshape(-1, 2):
+            is_jump = max(around[start], around[end + 1]) < 1
+            if is_jump and not _is_shown_opposite(away, start, end, states, place < states):
                 faults[start:end, place] = 4
     return faults
 
@@ -104,7 +145,7 @@ def frozen_rows(log: Log, column: np.ndarray) -> np.ndarray:
 def without_junk(log: Log) -> tuple[Log, pd.DataFrame]:
     """The sound rows, and a table of the others, indexed by their places."""
     states = len(log.columns.states)
-    faults = cell_faults(log.values, states)
+    faults = cell_faults(log)
     for place, column in enumerate(np.where(faults[:, :states], np.nan, log.states).T):
         faults[frozen_rows(log, column), place] = 5
     faults[:, states:][(log.ahead == 0)[:, None] & (faults[:, states:] == 1)] = 0  # a last row needs no action

@@ -93,7 +93,7 @@ class StoredModel:
     fitted: Fitted
     reading: Reading
     held_out: np.ndarray  # for each row of the log
-    settings: dict[str, Any]  # updates, seed, use, and the limits that the user gave
+    settings: dict[str, Any]  # updates, seed, use, action_shows, and the limits that the user gave
 
 
 def model_files(stored: StoredModel) -> dict[str, bytes]:

@@ -66,6 +66,10 @@ def _columns_of(sheet: Sheet, roles: Sequence[Names]) -> Columns:
     return columns
 
 # %% ../../../nbs/rl4f/data/02_tables.ipynb #time
+def _in_smallest_unit(parts: pd.DataFrame) -> np.ndarray:
+    return parts.to_numpy() @ 60.0 ** np.arange(parts.shape[1])[::-1]
+
+
 def _times(sheet: Sheet, column: str) -> np.ndarray:
     """Numbers as they are, and dates as seconds."""
     cells = sheet.table[column]
@@ -75,6 +79,9 @@ def _times(sheet: Sheet, column: str) -> np.ndarray:
         if not cells.dropna().astype(str).head(20).str.contains(r"\d[:/]\d|\d[-.]\w+[-.]\d|[A-Za-z]{3}.* \d").any():
             return sheet.required_numbers(column)
         cells = cells.astype("str").str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
+        parts = cells.str.extract(r"^\s*(\d+):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))?\s*$").astype(float)
+        if parts[0].count() == cells.count() and parts[0].max() >= 24:  # elapsed time, which no clock shows
+            return parts.dropna(axis=1, how="all").pipe(_in_smallest_unit)
     readings = []
     for spelling in ({"format": "ISO8601"}, {"format": "mixed"}, {"format": "mixed", "dayfirst": True}):
         dates = pd.to_datetime(cells, errors="coerce", utc=True, **spelling)
@@ -84,6 +91,26 @@ def _times(sheet: Sheet, column: str) -> np.ndarray:
     seconds = min(readings, key=lambda each: (np.isnan(each).sum(), np.nan_to_num(each).max()))
     sheet.refuse(np.isnan(seconds) & cells.notna().to_numpy(), column, "{} is not a time.")
     return seconds
+
+
+def _check_filled(sheet: Sheet, values: np.ndarray, columns: Columns) -> None:
+    is_given = ~np.isnan(values)
+    in_a_row = (is_given[1:] & is_given[:-1]).sum(0)
+    for name, given, following in zip(columns.names, is_given.sum(0), in_a_row, strict=True):
+        if len(values) >= 20 and 2 * given <= len(values) and 2 * following < given:
+            raise InputError(
+                f"In {sheet.where}, the column {name!r} has a value in only {given:,} of {len(values):,} rows. If it "
+                "is logged only when it changes, fill it forward. If it is read less often, resample the log."
+            )
+
+
+def _without_statuses(table: pd.DataFrame) -> pd.DataFrame:
+    """A historian writes words such as "Bad Input" where it has no value. A few of those are gaps."""
+    for name in table.select_dtypes(["object", "string"]):
+        is_word = table[name].astype(str).str.fullmatch(r"\D*[A-Za-z]{2}\D*", na=False)
+        if is_word.mean() < 0.1:
+            table[name] = table[name].mask(is_word)
+    return table
 
 
 def _values(sheet: Sheet, columns: Columns) -> np.ndarray:
@@ -96,6 +123,7 @@ def _values(sheet: Sheet, columns: Columns) -> np.ndarray:
     }
     words = [name for name in table if table[name].isin(switches).any()]
     table[words] = table[words].replace(switches)
+    table = _without_statuses(table)
     with np.errstate(over="ignore"):  # junk may be near the largest float
         values, is_numeric = numbers_in(table, sheet.where)
     if not is_numeric.all():
@@ -132,6 +160,7 @@ def _in_time_order(sheet: Sheet, values: np.ndarray, run: str, time: str) -> pd.
         rows["run"] = codes(names, in_order(names)) if time else np.append(0, np.cumsum(names[1:] != names[:-1]))
     rows = rows[~pd.DataFrame(np.column_stack([rows, values])).duplicated()]
     remedy = "Name the column of runs with --run, or give --time '' if the rows are in order at equal steps."
+    remedy += " If the clocks were put back, give the times in UTC."
     sheet.refuse(
         rows.duplicated().reindex(range(len(sheet)), fill_value=False).to_numpy(),
         time,
@@ -201,8 +230,12 @@ def read_log(
     run: str | None = None,
     time: str | None = None,
     before: tuple[str, str] = ("", ""),
+    same_row: bool = False,
 ) -> Reading:
-    """`roles` are the states, actuators and disturbances. `before` are an earlier log's columns of run and time."""
+    """`roles` are the states, actuators and disturbances. `before` are an earlier log's columns of run and time.
+
+    With `same_row`, an action shows in the states of its own row.
+    """
     sheets = _sheets(sources)
     columns = _columns_of(sheets[0], roles)
     parts: list[pd.DataFrame] = []
@@ -211,6 +244,7 @@ def read_log(
         run_column = _index_column(sheet, "run", run, before[0], columns)
         time_column = _index_column(sheet, "time", time, before[1], columns)
         numbers = _values(sheet, columns)
+        _check_filled(sheet, numbers, columns)
         rows = _in_time_order(sheet, numbers, run_column, time_column)
         values.append(numbers[rows.index])
         rows["run"] += parts[-1]["run"].max() + 1 if parts else 0
@@ -223,6 +257,7 @@ def read_log(
     stretch, period, gaps = _stretches(rows)
     log, junk = without_junk(Log(columns, np.vstack(values), rows["run"].to_numpy(int), stretch, period))
     junk = rows.loc[junk.index, ["file", "row"]].join(junk).reset_index(drop=True)
+    log = log.with_actions_earlier() if same_row else log
     notes = [*itertools.chain(*(sheet.notes for sheet in sheets)), *gaps, *_junk_note(junk)]
     if time is None and not rows["is_timed"].all():
         whole = "" if run_column else ", and a file as one run"

@@ -68,6 +68,12 @@ class Log:
         breaks = (np.diff(rows, prepend=-2) > 1) | (np.diff(self.stretch[rows], prepend=-1) != 0)
         return replace(self, values=self.values[rows], run=self.run[rows], stretch=breaks.cumsum())
 
+    def with_actions_earlier(self) -> "Log":
+        """For a log in which an action shows in its own row. It moves to the row before, and each last row is lost."""
+        moved = replace(self, values=self.values.copy())
+        moved.actuators[:-1] = self.actuators[1:]
+        return moved.only((self.ahead > 0) & (self.ahead + self.behind > 1))
+
 
 def log_of(columns: Columns, runs: np.ndarray, period: float | None = None) -> Log:
     """From an array of runs by rows by columns."""

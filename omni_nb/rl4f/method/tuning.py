@@ -17,6 +17,7 @@ import numpy as np
 from ...core.run.parallel import run_tasks
 from .controllers import MPPI, Feedback, steady_gain, tuned_pi
 from .coordinates import Rows
+from .dynamics import Linear, step_responses
 from .experience import Experience
 from .fitting import Fitted
 from .learners import CQL, IQL, TD3BC, Cloning, Learner, Sizes
@@ -37,7 +38,7 @@ LEARNERS: dict[str, type[Learner]] = {
 }
 SETTINGS: dict[str, tuple[float, ...]] = {
     "pi": (0.1, 0.003, 0.5),  # the damping
-    "mppi": (3, 8, 1),  # the horizon
+    "mppi": (3, 8, 1),  # the horizon, beyond the plant's delay
     "cloning": (1, 4, 16),
     "td3_bc": (2.5, 10, 40),
     "iql": (3, 10, 0.67),
@@ -68,6 +69,13 @@ class Trained(NamedTuple):
     seconds: float  # of CPU
 
 
+def _dead_steps(model: Linear, rows: Rows, task: Task) -> int:
+    """Those before any action shows in the tracked states. A plan must look beyond them."""
+    responses = task.tracked(step_responses(model, rows, task.actuators, model.lags + 9))
+    rises = np.linalg.norm(np.diff(responses.flatten(1).numpy(), axis=0, prepend=0), axis=1)
+    return int(np.argmax(rises >= 0.3 * rises.max()))
+
+
 def train_one(school: School, method: str, setting: float, seed: int) -> Trained:
     started = time.process_time()
     task, model = school.task, school.fitted.dynamics()
@@ -78,7 +86,7 @@ def train_one(school: School, method: str, setting: float, seed: int) -> Trained
         gain = steady_gain(school.fitted.linear, rows, task)
         controller = tuned_pi(task, gain, setting, plant, school.tuning, seed)
     elif method == "mppi":
-        controller = MPPI(task, model, int(setting))
+        controller = MPPI(task, model, int(setting) + _dead_steps(school.fitted.linear, rows, task))
     else:
         controller = LEARNERS[method](Experience(task, rows, model, seed), setting, school.sizes).train()
     flight = fly(controller, plant, school.tuning, task, seed)

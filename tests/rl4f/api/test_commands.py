@@ -296,3 +296,27 @@ def test_the_learned_judge_shares_no_run_with_the_controllers(model, monkeypatch
     monkeypatch.setattr(sys.modules["omni_nb.rl4f.api.rank"], "judged_flights", judged)
     rl4f.rank(model, track="level", methods="pi", **QUICK)
     assert met[-1] == ({1, 3, 5, 7, 9}, {0, 2, 4, 6, 8}, False)
+
+
+def test_an_action_that_shows_in_its_own_row(first_order, tmp_path):
+    fitted, later = (
+        table.assign(u=table.groupby("run")["u"].shift()).dropna() for table in (first_order(), first_order(seed=1))
+    )
+    columns = {"states": "x", "actuators": "u", "updates": 0}
+    with pytest.raises(InputError, match="very row in which 'u' moves.*--action-shows same"):
+        rl4f.fit(fitted, **columns)
+    rl4f.fit(fitted, **columns, action_shows="same").save(tmp_path / "plant")
+    assert rl4f.validate(tmp_path / "plant", later).horizons.query("model == 'linear'")["rmse"].max() < 1e-4
+    assert "try --action-shows same" in repr(rl4f.fit(fitted, **columns, action_shows="next"))
+
+
+def test_limits_in_another_unit_are_doubted(first_order):
+    assert "under a fifth" in repr(rl4f.fit(first_order(), states="x", actuators="u", limits=["u=0:100"], updates=0))
+
+
+def test_mppi_plans_beyond_a_delay(first_order):
+    table = first_order(runs=1, rows=4000)
+    delayed = table.assign(x=table["x"].shift(12)).dropna()
+    model = rl4f.fit(delayed, states="x", actuators="u", updates=0)
+    errors = rl4f.rank(model, track="x", methods="mppi", **QUICK).standings.set_index("method")["error"]
+    assert errors["mppi"] < errors["pi"] < errors["replay"]

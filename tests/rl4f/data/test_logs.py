@@ -124,6 +124,32 @@ def test_other_real_rests_are_not_frozen():
     assert [name for name, table in rests.items() if len(read_log(table, ROLES).junk)] == []
 
 
+@pytest.mark.parametrize("column, junk", [("x", 18.5), ("x", 22), ("x", "I/O Timeout"), ("u", 4)])
+def test_one_wrong_cell_near_the_usual_range(column, junk):
+    table = lagging(STEPS, 0.97, 0.01).astype(object)
+    table.loc[[640, 1240], column] = junk
+    assert read_log(table, ROLES).junk[["row", "column"]].to_numpy().tolist() == [["640", column], ["1240", column]]
+
+
+@pytest.mark.parametrize("delay", [0, 15, 50])
+@pytest.mark.parametrize("width, memory", [(5, 0.7), (1, 0)])
+def test_a_pulse_that_shows_late_is_no_junk(width, memory, delay):
+    u = np.random.default_rng(0).normal(0, 0.01, 2000) + (np.arange(2000) % 500 // width == 40)
+    assert read_log(lagging(np.roll(u, delay), memory, 0.005).assign(u=u), ROLES).junk.empty
+
+
+def test_a_flow_that_stops_with_its_pump_is_no_junk():
+    u = np.where(np.arange(2000) % 700 // 60 == 5, 0, 70 + 10 * STEPS)
+    assert read_log(pd.DataFrame({"x": np.roll(u, 1) / 2, "u": u}), ROLES).junk.empty
+
+
+@pytest.mark.parametrize("spelling, period", [("{0}:{1:02}:00", 1800), ("{0:02}:{1:02}", 30)])
+def test_elapsed_times(spelling, period, first_order):
+    table = first_order(runs=1)
+    found = read_log(table.assign(time=[spelling.format(*divmod(30 * row, 60)) for row in range(100)]), ROLES)
+    assert same(found.log, read_log(table, ROLES).log) and found.log.period == period
+
+
 def test_plain_names_and_switches(first_order):
     table = first_order().eval("u = (u > 0) * 1")
     saved = table.assign(u=table["u"].map({0: "OFF", 1: "On"})).rename(columns={"run": "Trial ID", "time": "Time (s)"})
@@ -143,9 +169,13 @@ def test_padding_with_zeros_is_junk_and_a_start_at_rest_is_not(first_order):
     [
         (lambda table: table.drop(columns="run"), ROLES, "comes twice.*--run"),
         (lambda table: table.assign(time=table["time"] ** 2), ROLES, "Resample"),
-        (lambda table: table.assign(x=table["x"].astype(object).mask(table.index == 7, "hot")), ROLES, "row 7.*'hot'"),
+        (lambda table: table.assign(x=table["x"].astype(object).mask(table.index == 7, "7x")), ROLES, "row 7.*'7x'"),
         (lambda table: table.assign(run=table["run"].mask(table.index == 7)), ROLES, "row 7.*run is missing"),
-        (lambda table: table.assign(x=table["x"].where(table.index % 2 == 0)), ROLES, "usable rows.*column 'x'"),
+        (
+            lambda table: table.assign(x=table["x"].where(table.index % 2 == 0)),
+            ROLES,
+            "'x' has a value in only 150.*resample",
+        ),
         (lambda table: table.eval("time = time * (1 + 0.4 * (run == 2))"), ROLES, "row 200, has another step"),
         (lambda table: table, ["x", "x", ""], "two roles"),
         (lambda table: table, ["y_*", "u", ""], "matches 'y_"),
