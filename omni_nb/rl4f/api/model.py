@@ -118,6 +118,11 @@ class Model(Result):
         if self.chosen == "no_change":
             raise InputError("No model beat no change, so there is no environment. Log larger moves of the actuators.")
         self._forecasts.refuse_unknown_effects("environment")
+        if not self._forecasts.shows_actuators(log.columns.states):
+            raise InputError(
+                "There is no environment: the model forecasts no better for knowing the actuators. Log larger moves, "
+                "that no controller chose."
+            )
         if batch is not None and batch < 1:
             raise InputError(f"A batch has at least 1 episode; got {batch}.")
         task = task_for(

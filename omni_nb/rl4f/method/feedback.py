@@ -22,19 +22,21 @@ def unexplained(values: np.ndarray, *by: np.ndarray) -> np.ndarray:
     return np.sum((values - design @ solution) ** 2, 0) / max(len(values) - rank, 1)
 
 
-def feedback_shares(rows: Rows, actuators: int) -> np.ndarray:
+def _sample(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The places of rows that have two before them, with the whole log's first components and its inputs."""
     at = rows.moves[rows.moves - rows.first[rows.moves] >= 2].numpy()
-    at = at[:: 1 + len(at) // 50_000]
-    z, inputs = rows.z.double().numpy()[:, :12], rows.inputs.double().numpy()
+    return at[:: 1 + len(at) // 50_000], rows.z.double().numpy()[:, :12], rows.inputs.double().numpy()
+
+
+def feedback_shares(rows: Rows, actuators: int) -> np.ndarray:
+    at, z, inputs = _sample(rows)
     now, past = inputs[at, :actuators], (inputs[at - 1], inputs[at - 2])
     return (1 - (unexplained(now, *past, z[at], z[at - 1]) + 1e-12) / (unexplained(now, *past) + 1e-12)).clip(0)
 
 # %% ../../../nbs/rl4f/method/05_feedback.ipynb #timing
 def shows_at_once(rows: Rows, actuators: int) -> np.ndarray:
     """Whether each actuator's moves come with a jump of the states in the same row."""
-    at = rows.moves[rows.moves - rows.first[rows.moves] >= 2].numpy()
-    at = at[:: 1 + len(at) // 50_000]
-    z, inputs = rows.z.double().numpy()[:, :12], rows.inputs.double().numpy()
+    at, z, inputs = _sample(rows)
     past = z[at - 1], z[at - 2], inputs[at - 1], inputs[at - 2]
     found = np.zeros(actuators, bool)
     if len(at) < 50:

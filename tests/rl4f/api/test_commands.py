@@ -320,3 +320,11 @@ def test_mppi_plans_beyond_a_delay(first_order):
     model = rl4f.fit(delayed, states="x", actuators="u", updates=0)
     errors = rl4f.rank(model, track="x", methods="mppi", **QUICK).standings.set_index("method")["error"]
     assert errors["mppi"] < errors["pi"] < errors["replay"]
+
+
+def test_a_model_that_only_forecasts_the_mean_is_no_environment(first_order):
+    noise = first_order().assign(x=np.random.default_rng(1).normal(size=1000))
+    model = rl4f.fit(noise, states="x", actuators="u", updates=0)
+    assert model.chosen == "linear"
+    with pytest.raises(InputError, match="no better for knowing the actuators"):
+        model.env()
